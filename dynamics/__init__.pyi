@@ -1,0 +1,12 @@
+from . import examples as examples
+from .checks import SolverError as SolverError
+from .curves import Curves as Curves
+from .fields import VectorField as VectorField
+from .fields import vector_field as vector_field
+from .learners import GaussianPrior as GaussianPrior
+from .learners import MaxEnt as MaxEnt
+from .learners import NoisyHG as NoisyHG
+from .learners import StochasticOT as StochasticOT
+from .task import Task as Task
+from .trajectory import Trajectory as Trajectory
+from .trajectory import integrate as integrate

@@ -1,0 +1,78 @@
+"""The built-in tasks."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from . import checks
+from .task import Start, Task
+
+_SHJ_LEGAL = {1: "0123", 2: "0167", 3: "0125", 4: "0124", 5: "0127", 6: "0356"}
+
+# Percentages attributed to Levelt, Schiller and Levelt (2000), taken second-hand.
+_DUTCH = {
+    "CV": 44.81, "CVC": 32.05, "VC": 11.99, "V": 3.85, "CVCC": 3.25,
+    "CCVC": 1.98, "CCV": 1.38, "VCC": 0.42, "CCVCC": 0.26,
+}  # fmt: skip
+
+
+def four_candidates() -> Task:
+    """Two legal and two illegal candidates, each with a constraint of its own.
+
+    From ``(x, -x, 0, 0)`` learning is abrupt for x > 1.52857.
+    """
+    return Task.from_scores(np.eye(4), legal=[0, 1])
+
+
+def three_candidates() -> Task:
+    """The smallest task with a flow in a triangle: two legal candidates and one illegal."""
+    return Task.from_scores(np.eye(3), legal=[0, 1])
+
+
+def shj(kind: int) -> Task:
+    """One of the six category types of Shepard, Hovland and Jenkins (1961)."""
+    if kind not in _SHJ_LEGAL:
+        raise ValueError(f"the SHJ types are 1 to 6; found {kind!r}")
+    return Task.from_features(product("01", repeat=3), legal=map(int, _SHJ_LEGAL[kind]))
+
+
+def five_features() -> Task:
+    """32 stimuli and 243 conjunctions. A stimulus is legal when at most two features are 1."""
+    stimuli = list(product((0, 1), repeat=5))
+    return Task.from_features(stimuli, legal=[sum(row) <= 2 for row in stimuli])
+
+
+def dutch_syllables() -> Task:
+    """Nine syllable shapes, each an input whose attested output is itself."""
+    margins = {shape: [len(edge) for edge in shape.split("V")] for shape in _DUTCH}
+    rows = list(product(_DUTCH, repeat=2))
+    violations = []
+    for x, y in rows:
+        onset, coda = margins[y]
+        faith = abs(onset - margins[x][0]) + abs(coda - margins[x][1])
+        violations.append([coda > 0, onset == 0, coda > 1, onset > 1, faith])
+    return Task.from_violations(
+        violations,
+        training=[_DUTCH[x] * (x == y) for x, y in rows],
+        inputs=[x for x, _ in rows],
+        candidates=[y for _, y in rows],
+        constraints=["*Coda", "Onset", "*ComplexCoda", "*ComplexOnset", "Faith"],
+    )
+
+
+_CATALOGUE: dict[str, tuple[Callable[[], Task], Start]] = {
+    "four_candidates": (four_candidates, [6, -6, 0, 0]),
+    "three_candidates": (three_candidates, [4, -4, 0]),
+    **{f"shj{kind}": (partial(shj, kind), None) for kind in _SHJ_LEGAL},
+    "five_features": (five_features, None),
+    "dutch_syllables": (dutch_syllables, [10, 10, 10, 10, 0]),
+}
+NAMES = tuple(_CATALOGUE)
+
+
+def named(name: str) -> tuple[Task, Start]:
+    """The example called `name`, and a start that shows it off."""
+    build, start = _CATALOGUE[checks.one_of(name.replace("-", "_"), NAMES, "example")]
+    return build(), start

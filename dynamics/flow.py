@@ -1,0 +1,124 @@
+"""The learner's vector field, written once for NumPy and JAX."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .arrays import Array, dense, is_sparse, namespace
+from .softmax import Groups, Softmax
+
+
+class Expansion(NamedTuple):
+    """The trajectories through some weights, as Taylor series in time."""
+
+    weights: Array
+    velocity: list[Array]  # the series of ẇ
+    gradient: list[Array]  # the same, before the floor holds any weight back
+    choices: Softmax  # among each input's candidates
+    parses: Softmax | None  # among each overt form's
+    free: Array | None  # which weights the floor lets move
+
+
+class Flow(NamedTuple):
+    """Gradient ascent on the log-likelihood, with its optional prior, floor and hidden structure.
+
+    Candidates are sorted by input and overt form. Weights are dimensions by lanes, and the
+    constants below are columns, to match.
+    """
+
+    scores: Array  # C
+    training: Array  # p⁺; with hidden structure, that of the candidate's form
+    mass: Array  # q, of the candidate's input
+    inputs: Groups
+    forms: Groups | None = None
+    mean: Array | None = None  # the prior's
+    stiffness: Array | None = None  # 1 / (σ² N)
+    floor: Array | None = None  # zeros, if weights may not be negative
+    free: Array | None = None  # if set, which weights move, whatever the floor would say
+
+    def delta_rule(self, choices: Softmax, parses: Softmax | None) -> Array:
+        """Equation 1, ẇ = E_p⁺[c] − E_w[c], for the newest term of the series of p."""
+        expected = self.mass * choices.terms[-1]
+        if parses is not None:
+            observed = self.training * parses.terms[-1]
+        else:
+            observed = self.training if len(choices.terms) == 1 else 0.0
+        return self.scores @ (observed - expected)
+
+    def softmaxes(self, harmonies: Array) -> tuple[Softmax, Softmax | None]:
+        parses = None if self.forms is None else Softmax(harmonies, self.forms)
+        return Softmax(harmonies, self.inputs), parses
+
+    def expand(self, weights: Array, order: int = 0) -> Expansion:
+        """The velocity at `weights`, and its next `order` Taylor coefficients."""
+        choices, parses = self.softmaxes(self.scores.T @ weights)
+        velocity: list[Array] = []
+        gradient: list[Array] = []
+        free = self.free
+        for k in range(order + 1):
+            if k:
+                fitness = self.scores.T @ velocity[-1]
+                choices.extend(fitness)
+                if parses is not None:
+                    parses.extend(fitness)
+            g = self.delta_rule(choices, parses)
+            if self.stiffness is not None:
+                g = g - self.stiffness * (velocity[-1] * (1 / k) if k else weights - self.mean)
+            if self.floor is not None and free is None:
+                free = (weights > self.floor) | (g > 0)
+            gradient.append(g)
+            velocity.append(g if free is None else g * free)
+        return Expansion(weights, velocity, gradient, choices, parses, free)
+
+    def velocity(self, weights: Array) -> Array:
+        return self.expand(weights).velocity[0]
+
+    def log_likelihood(self, at: Expansion) -> Array:
+        """Per token, without the prior's penalty."""
+        if at.parses is None:
+            return (self.training * at.choices.log).sum(axis=0)
+        firsts = at.parses.within.firsts
+        log_form = at.choices.log[firsts] - at.parses.log[firsts]
+        return (self.training[firsts] * log_form).sum(axis=0)
+
+    def objective(self, at: Expansion) -> Array:
+        """What the flow climbs: the log-likelihood less the prior's penalty."""
+        if self.stiffness is None:
+            return self.log_likelihood(at)
+        penalty = (self.stiffness * (at.weights - self.mean) ** 2).sum(axis=0) / 2
+        return self.log_likelihood(at) - penalty
+
+    def curvature(self, at: Expansion) -> Array:
+        """H, minus the objective's Hessian, for a single lane."""
+        H = _covariance(self.scores, at.choices, self.mass)
+        if at.parses is not None:
+            H = H - _covariance(self.scores, at.parses, self.training)
+        return H if self.stiffness is None else H + namespace(H).diag(self.stiffness[:, 0])
+
+    def rhs(self, t: Any, y: Array, args: Any = None) -> Array:
+        return self.velocity(y[:, None])[:, 0]
+
+    def jacobian(self, t: Any, y: Array, args: Any = None) -> Array:
+        at = self.expand(y[:, None])
+        return -self.curvature(at) if at.free is None else -self.curvature(at) * at.free
+
+
+def deviations(scores: Array, softmax: Softmax) -> Array:
+    """Each candidate's scores less their expectation in its group: candidates by constraints."""
+    within, columns = softmax.within, dense(scores).T
+    return columns - within.spread(within.sum(softmax.terms[0] * columns))
+
+
+def _covariance(scores: Array, softmax: Softmax, mass: Array) -> Array:
+    """Σ q_x Cov_x(c)."""
+    p = softmax.terms[0]
+    if not is_sparse(scores):
+        centred = deviations(scores, softmax)
+        return centred.T @ (centred * (mass * p))
+    from scipy import sparse
+
+    rooted = scores * np.sqrt(mass * p).T
+    means = rooted @ sparse.csr_array(
+        (np.sqrt(p[:, 0]), (np.arange(len(p)), softmax.within.member_of))
+    )
+    return (rooted @ rooted.T - means @ means.T).toarray()

@@ -1,0 +1,169 @@
+"""The two measures of performance on the test, as Taylor series along a trajectory.
+
+Each has a `gain`, such that |rate| ≤ gain × speed. That is the certificate's ceiling.
+"""
+
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+import numpy as np
+
+from .arrays import Array, Floats, Ints, is_sparse, namespace, norms, squared_norms
+from .choices import Side, pair_up
+from .crowds import Crowd
+from .flow import Expansion
+from .softmax import NEGLIGIBLE, STRIDE, Groups, Softmax, groups
+
+if TYPE_CHECKING:
+    from .geometry import Geometry
+
+NAMES = ("log_odds", "accuracy")
+CROWDED = 100  # pairs per item, beyond which a block is summed on a grid
+
+
+class Reading(NamedTuple):
+    value: Array
+    rate: list[Array]  # its Taylor series: the rate, the acceleration, ...
+    haste: Array | None = None  # 1 / the longest safe step; None if the flow's own limit will do
+
+
+class Items(NamedTuple):
+    """What the test offers. An overt form's harmony is the log-sum-exp of its parses'."""
+
+    scores: Array
+    parses: Groups | None
+
+    def harmonies(self, at: Expansion) -> Reading:
+        value, *rate = (self.scores.T @ term for term in (at.weights, *at.velocity))
+        if self.parses is None:
+            return Reading(value, rate)
+        parses = Softmax(value, self.parses)
+        for fitness in rate:
+            parses.extend(fitness)
+        return Reading(parses.log_total, parses.log_total_rate, parses.haste())
+
+
+class LogOdds(NamedTuple):
+    """E[λ] = d·w."""
+
+    d: Array
+    gain: Array
+
+    def read(self, at: Expansion) -> Reading:
+        return Reading(self.d @ at.weights, [self.d @ term for term in at.velocity])
+
+
+class FormLogOdds(NamedTuple):
+    """E[λ] between overt forms, which is not linear in the weights."""
+
+    items: Items
+    contrast: Array  # r⁺ − r⁻
+    gain: Array
+
+    def read(self, at: Expansion) -> Reading:
+        value, rate, haste = self.items.harmonies(at)
+        return Reading(self.contrast @ value, [self.contrast @ term for term in rate], haste)
+
+
+class Accuracy(NamedTuple):
+    """Proportion correct: the mean of logistic(h_right − h_wrong) over pairs."""
+
+    items: Items
+    right: Array
+    wrong: Array
+    weight: Array
+    crowds: tuple[Crowd, ...]  # blocks with too many pairs to list
+    gain: Array
+
+    def read(self, at: Expansion) -> Reading:
+        xp = namespace(at.weights)
+        harmonies = self.items.harmonies(at)
+        x, *dx = (h[self.right] - h[self.wrong] for h in (harmonies.value, *harmonies.rate))
+        small = xp.exp(-xp.abs(x))
+        large = 1 / (1 + small)
+        # With s = logistic(x) and bend = s (1 − s): ṡ = bend ẋ, and d(bend)/dt = (1 − 2s) ṡ.
+        bend, tilt, ds = [small * large * large], [xp.sign(x) * (small - 1) * large], []
+        for k in range(len(dx)):
+            if k:
+                bend.append(_product_term(tilt, ds) * (1 / k))
+                tilt.append(ds[-1] * (-2 / k))
+            ds.append(_product_term(bend, dx[: k + 1]))
+        series = [self.weight @ term for term in (xp.where(x > 0, large, small * large), *ds)]
+        for crowd in self.crowds:
+            extra = crowd.series(harmonies.value, harmonies.rate)
+            series = [a + b for a, b in zip(series, extra, strict=True)]
+        room = xp.maximum(xp.abs(x) - NEGLIGIBLE, STRIDE / 2)
+        haste = (-xp.sign(x) * dx[0] / room).max(axis=0, initial=0.0)
+        if harmonies.haste is not None:
+            haste = xp.maximum(haste, harmonies.haste)
+        return Reading(series[0], series[1:], haste)
+
+
+Measure: TypeAlias = LogOdds | FormLogOdds | Accuracy
+
+
+def _product_term(a: list[Array], b: list[Array]) -> Array:
+    """The newest Taylor coefficient of a product."""
+    return sum((x * y for x, y in zip(a[1:], b[-2::-1], strict=True)), a[0] * b[-1])
+
+
+def sorted_sides(geometry: "Geometry") -> tuple[Side, Side, Groups]:
+    """The test's sides with items renumbered in sorted order, and each item's columns."""
+    geometry.test.require_pairs()
+    parses = groups(geometry.item_of_column)
+    place = np.argsort(geometry.item_of_column[parses.firsts])
+    right, wrong = (s._replace(items=place[s.items]) for s in (geometry.test.right, geometry.test.wrong))
+    return right, wrong, parses
+
+
+def build(name: str, geometry: "Geometry", scores: Array) -> Measure:
+    """The measure called `name`, given the test items' `scores` in the model's coordinates."""
+    right, wrong, parses = sorted_sides(geometry)
+    hidden = geometry.flow.forms is not None
+    items = Items(scores, parses if hidden else None)
+    if name == "log_odds":
+        plus, minus = (np.bincount(s.items, s.weights, len(parses.firsts)) for s in (right, wrong))
+        if hidden:
+            return FormLogOdds(items, plus - minus, _loose_gain(scores))
+        d = scores @ (plus - minus)
+        return LogOdds(d, np.linalg.norm(d))
+
+    rights, wrongs = np.bincount(right.blocks), np.bincount(wrong.blocks)
+    crowded = rights * wrongs > CROWDED * (rights + wrongs)
+    i, j, weight = pair_up(right.within(~crowded), wrong.within(~crowded))
+    blocks = (np.arange(len(crowded)) == block for block in np.flatnonzero(crowded))
+    crowds = tuple(Crowd(right.within(block), wrong.within(block)) for block in blocks)
+    if hidden:
+        distance = _loose_gain(scores)
+    else:
+        distance = weight @ _distances(scores, i, j) + sum(_spread(scores, c) for c in crowds)
+    # Pairs of no weight round the count up, so that similar tests share compiled code.
+    spare = (0, -len(i) % 2 ** max(len(i).bit_length() - 3, 0))
+    i, j, weight = np.pad(i, spare), np.pad(j, spare), np.pad(weight, spare)
+    return Accuracy(items, i, j, weight, crowds, np.float64(distance / 4))
+
+
+def _loose_gain(scores: Array) -> float:
+    """Hidden structure has no certificate, so this only sets the scale of the tolerances."""
+    return float(norms(scores).max())
+
+
+def _distances(scores: Array, i: Ints, j: Ints) -> Floats:
+    parts = np.array_split(np.arange(len(i)), 1 + len(i) * scores.shape[0] // 10**7)
+    return np.concatenate([norms(scores[:, i[part]] - scores[:, j[part]]) for part in parts])
+
+
+def _spread(scores: Array, crowd: Crowd) -> float:
+    """A crowd's share of D, by the root mean square distance: an upper bound, in linear time."""
+    share = crowd.right.weights.sum()
+    columns = [scores[:, side.items] for side in crowd]
+    means = [c @ side.weights / share for c, side in zip(columns, crowd, strict=True)]
+    squares = sum(squared_norms(c) @ s.weights for c, s in zip(columns, crowd, strict=True))
+    return float(share * np.sqrt(max(squares / share - 2 * means[0] @ means[1], 0)))
+
+
+def fits_lanes(measure: Measure) -> bool:
+    """Whether its series can be taken to any order, on JAX."""
+    if isinstance(measure, LogOdds):
+        return True
+    crowded = isinstance(measure, Accuracy) and bool(measure.crowds)
+    return not crowded and not is_sparse(measure.items.scores)

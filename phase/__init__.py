@@ -1,0 +1,8 @@
+"""Analyses and pictures of MaxEnt learning: peaks, inflections, sweeps and phase portraits.
+
+The public names are listed in ``__init__.pyi``. Each is imported on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,4 @@
+from .peaks import Peak as Peak
+from .peaks import find_peak as find_peak
+from .turning import Inflection as Inflection
+from .turning import inflections as inflections

@@ -1,0 +1,102 @@
+"""The greatest rate of one learning curve, over all time."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from dynamics import chebyshev
+from dynamics.arrays import Floats
+from dynamics.checks import SolverError
+from dynamics.learners import MaxEnt
+from dynamics.measures import Measure
+from dynamics.model import Model, model_of
+from dynamics.task import Start, Task
+
+from .arcs import Arc, arcs
+from .verdicts import Findings, Opening, Summit, horizon, judge, opening, settled
+
+STEP_ERROR = 1e-10  # in the velocity, as a share of the initial speed
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Peak(Findings[float, bool]):
+    """The greatest rate of a learning curve, and the verdict on it."""
+
+
+def find_peak(
+    task: Task,
+    start: Start = None,
+    *,
+    measure: str = "log_odds",
+    learner: MaxEnt | None = None,
+    until: float | None = None,
+) -> Peak:
+    """The maximum over all t ≥ 0 of the rate of ``"log_odds"`` or ``"accuracy"``.
+
+    The search stops when no later rate can be greater, so it needs no horizon. Hidden structure
+    has no such certificate: there it looks as far as `until`, 1000 by default.
+    """
+    model = model_of(task, learner)
+    gauge, state = model.measure(measure), model.states(model.start(start))
+    first = Opening(*np.ravel(opening(model, gauge, state[:, None])))
+    summit = search(model, gauge, state, first, horizon(model, until))
+    fields = judge(model, gauge, first, summit)
+    return Peak(**{name: np.asarray(x).item() for name, x in fields.items()}, measure=measure)
+
+
+def search(model: Model, measure: Measure, state: Floats, first: Opening, until: float) -> Summit:
+    concave, best, seen = not model.task.hidden, max(first.rate, 0), []
+    if concave and settled(measure.gain, first.speed, best, first.margin):
+        return Summit(0.0, first.rate, first.value, first.value, False, 0.0, True)
+    certified, end = False, min(until, 1e20 / model.scale.steepness)
+    for arc in arcs(model, measure, state, end, STEP_ERROR * first.speed):
+        seen.append(arc)
+        best = max(best, arc.samples[1].max())
+        if certified := concave and settled(measure.gain, arc.final_speed, best, first.margin):
+            break
+    if not certified and until == np.inf:
+        raise SolverError(f"the search reached t = {end:g} without a certificate")
+
+    time, rate, value = _highest(seen, best, first.margin)
+    abrupt = rate > max(first.rate, 0) + first.margin
+    low = _lowest(seen, time if abrupt else np.inf) if abrupt or first.rate < 0 else first.value
+    on_jump = any(b.start == time and b.jump_from(a) for a, b in pairwise(seen))
+    return Summit(time, rate, value, low, on_jump, seen[-1].end, certified)
+
+
+def _highest(seen: list[Arc], best: float, margin: float) -> tuple[float, float, float]:
+    """The earliest of the local peaks that tie for the greatest rate."""
+    points = [(0.0, *seen[0].samples[1::-1, 0])]
+    for arc, after in pairwise([*seen, None]):
+        assert arc is not None
+        rates = arc.samples[1]
+        if _reach(rates) >= best - margin:
+            where = arc.zeros(2)
+            values, tops = chebyshev.evaluate(arc.series[:2], where)
+            points += zip(arc.time(where), tops, values, strict=True)
+        # A root can fall between two arcs, and the rate can jump there.
+        if after is None or after.jump_from(arc) or arc.samples[2, -1] >= 0 >= after.samples[2, 0]:
+            top = rates[-1] if after is None else max(rates[-1], after.samples[1, 0])
+            points.append((arc.end, top, arc.samples[0, -1]))
+    greatest = max(rate for _, rate, _ in points)
+    threshold = max(points[0][1], 0) + margin
+    # A tie with an earlier point must not undo a verdict of abrupt.
+    tie = max(greatest - margin, np.nextafter(threshold, np.inf) * (greatest > threshold))
+    return next(point for point in points if point[1] >= min(tie, greatest))
+
+
+def _lowest(seen: list[Arc], before: float) -> float:
+    """The least value of the curve up to a time."""
+    low = seen[0].samples[0, 0]
+    for arc in seen:
+        if arc.start < before and _reach(-arc.samples[1]) > 0:
+            last = min(1.0, (before - arc.start) / (arc.end - arc.start))
+            where = np.append(np.minimum(arc.zeros(1), last), last)
+            low = min(low, chebyshev.evaluate(arc.series[0], where).min())
+    return low
+
+
+def _reach(samples: Floats) -> float:
+    """A generous guess at how high a resolved polynomial goes between its nodes."""
+    return samples.max() + np.abs(samples[1:] - samples[:-1]).max() / 2
