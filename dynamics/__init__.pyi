@@ -10,3 +10,4 @@ from .learners import StochasticOT as StochasticOT
 from .task import Task as Task
 from .trajectory import Trajectory as Trajectory
 from .trajectory import integrate as integrate
+from .ensembles import ensemble as ensemble

@@ -6,6 +6,7 @@ import numpy as np
 
 from . import checks, measures
 from .arrays import EPS, Array, Floats, is_sparse, norms
+from .flow import Flow
 from .learners import MaxEnt, check_floor
 from .measures import Measure
 from .task import Start, Task
@@ -26,6 +27,14 @@ class Scale(NamedTuple):
     def least_speed(self, states: Array) -> Array:
         """The speed that a solver cannot tell from rest, as the weights are rounded too."""
         return 4 * self.rounding() + 4 * RTOL * self.steepness * norms(states)
+
+
+class Gauge(NamedTuple):
+    """A measure with the flow that drives it: all that a search needs, and light to send."""
+
+    flow: Flow
+    scale: Scale
+    measure: Measure
 
 
 class Model:
@@ -89,6 +98,9 @@ class Model:
             geometry = self.task.geometry
             self._measures[name] = measures.build(name, geometry, self.reduced(geometry.items))
         return self._measures[name]
+
+    def gauge(self, name: str) -> Gauge:
+        return Gauge(self.flow, self.scale, self.measure(name))
 
 
 def model_of(task: Task, learner: MaxEnt | None = None, *, reduce: bool = True) -> Model:

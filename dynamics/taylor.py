@@ -5,10 +5,11 @@ from typing import Any, ClassVar
 
 import diffrax
 import jax
+import numpy as np
 
-from .arrays import Array, antiderivative, polynomial
+from .arrays import Array, Floats, antiderivative, polynomial
 from .flow import Expansion, Flow
-from .lanes import ORDER, Lanes, Problem, step
+from .lanes import ORDER, Lanes, Problem, step, unpacked
 
 
 class _Interpolation(diffrax.AbstractLocalInterpolation):
@@ -50,12 +51,30 @@ class Taylor(diffrax.AbstractAdaptiveSolver):
         return y1, error, {"series": series}, None, diffrax.RESULTS.successful
 
 
-def _expand(flow: Flow, states: Array) -> Expansion:
-    return Taylor().step(None, 0.0, 1.0, states, flow, None, False)[2]["series"]
+# NaN need not pass through min and max: a lane that has one keeps it in its state.
+@partial(jax.jit, compiler_options={"xla_cpu_enable_fast_min_max": True})
+def _advance(problem: Problem, blocks: Array, used: Array, count: Array) -> Array:
+    def one_step(_: Array, lanes: Lanes) -> Lanes:
+        dense = Taylor().step(None, 0.0, 1.0, lanes.state, problem.flow, None, False)[2]
+        return step(problem, lanes, dense["series"])
+
+    def one_block(k: Array, blocks: Array) -> Array:
+        lanes = jax.lax.fori_loop(0, count, one_step, unpacked(blocks[:, k], problem.flow))
+        return blocks.at[:, k].set(lanes.packed(), mode="promise_in_bounds")
+
+    return jax.lax.fori_loop(0, used, one_block, blocks)
 
 
-@jax.jit
-def _advance(problem: Problem, lanes: Lanes, count: Array) -> Lanes:
-    return jax.lax.fori_loop(
-        0, count, lambda _, now: step(problem, now, _expand(problem.flow, now[: problem.size])), lanes
-    )
+def advance(problem: Problem, rows: Floats, count: int, blocks: int, width: int) -> Floats:
+    """`count` steps of packed lanes. The compiled shape is fixed, whatever their number."""
+    size = rows.shape[1]
+    used = -(-size // width)
+    padded = np.empty((len(rows), blocks * width))
+    padded[:, :size], padded[:, size : used * width] = rows, rows[:, :1]
+    with jax.enable_x64(True), jax.numpy_rank_promotion("allow"):
+        result = _advance(problem, padded.reshape(-1, blocks, width), used, count)
+        return np.asarray(result).reshape(padded.shape)[:, :size]
+
+
+def on_gpu() -> bool:
+    return jax.default_backend() != "cpu"

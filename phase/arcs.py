@@ -13,8 +13,7 @@ import numpy as np
 from dynamics import chebyshev
 from dynamics.arrays import EPS, Floats, norms
 from dynamics.collocation import NODES, opening_steps
-from dynamics.measures import Measure
-from dynamics.model import RTOL, Model
+from dynamics.model import RTOL, Gauge
 from dynamics.stepping import Step, Stepper, Work, sample
 
 STEPS_PER_ARC = 24
@@ -50,37 +49,37 @@ class Arc(NamedTuple):
 
 
 def arcs(
-    model: Model, measure: Measure, state: Floats, until: float, rate_error: float
+    gauge: Gauge, state: Floats, until: float, rate_error: float
 ) -> Iterator[Arc]:
     """The curve up to `until`, computed only as far as it is asked for.
 
     `rate_error` is the error allowed in the velocity at each step.
     """
-    atol = max(rate_error / model.scale.steepness, 8 * EPS * (1 + np.abs(state).max()))
-    for steps in _spans(model, state, until, atol):
-        yield from _resolve(model, measure, steps, steps[0].start, steps[-1].end, MAX_SPLITS)
+    atol = max(rate_error / gauge.scale.steepness, 8 * EPS * (1 + np.abs(state).max()))
+    for steps in _spans(gauge, state, until, atol):
+        yield from _resolve(gauge, steps, steps[0].start, steps[-1].end, MAX_SPLITS)
 
 
-def _spans(model: Model, state: Floats, until: float, atol: float) -> Iterator[list[Step]]:
+def _spans(gauge: Gauge, state: Floats, until: float, atol: float) -> Iterator[list[Step]]:
     """Runs of solver steps with no kink inside."""
     step = None
-    for step in opening_steps(model.flow, model.scale, state, until, atol):
+    for step in opening_steps(gauge.flow, gauge.scale, state, until, atol):
         yield [step]
     t, state = (0.0, state) if step is None else (step.end, step(np.array([step.end]))[:, 0])
-    stepper = Stepper(model.flow, model.scale, "LSODA", RTOL, atol, Work())
+    stepper = Stepper(gauge.flow, gauge.scale, "LSODA", RTOL, atol, Work())
     for _, smooth in groupby(stepper.steps(state, t, until), lambda s: s.origin):
         while steps := list(islice(smooth, STEPS_PER_ARC)):  # noqa: B031
             yield steps
 
 
 def _resolve(
-    model: Model, measure: Measure, steps: list[Step], start: float, end: float, splits: int
+    gauge: Gauge, steps: list[Step], start: float, end: float, splits: int
 ) -> Iterator[Arc]:
     """One arc if a polynomial fits the curve down to its noise, and otherwise two halves."""
-    grid, length, steepness = chebyshev.grid(NODES), end - start, model.scale.steepness
+    grid, length, steepness = chebyshev.grid(NODES), end - start, gauge.scale.steepness
     states = sample(steps, start + length * grid.nodes)
     at = steps[0].flow.expand(states, 1)
-    value, (rate, acceleration), haste = measure.read(at)
+    value, (rate, acceleration), haste = gauge.measure.read(at)
     velocity = at.velocity[0][:, -1]
 
     # The field multiplies the solver's error by the stiffness. On a long arc, differentiating
@@ -91,7 +90,7 @@ def _resolve(
         acceleration = rate @ grid.differentiate / length
         velocity = (states - states[:, :1]) @ grid.differentiate[:, -1] / length
     factor = AMPLIFICATION / length if stiff else steepness
-    error = measure.gain * (steps[-1].atol + RTOL * np.abs(states[:, -1]).max())
+    error = gauge.measure.gain * (steps[-1].atol + RTOL * np.abs(states[:, -1]).max())
     noise = error * np.array([1, factor, factor**2])
 
     samples = np.array([value, rate, acceleration])
@@ -105,7 +104,7 @@ def _resolve(
         for a, b in (start, middle), (middle, end):
             inside = [step for step in steps if step.end > a and step.start < b]
             left = splits - 1 if hurried or len(inside) > 1 else min(splits - 1, 4)
-            yield from _resolve(model, measure, inside, a, b, left)
+            yield from _resolve(gauge, inside, a, b, left)
     else:
         noise = np.maximum(noise, 3 * tails)
         yield Arc(start, end, samples, series, noise, float(norms(velocity)), steps, stiff)

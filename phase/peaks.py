@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -9,8 +10,7 @@ from dynamics import chebyshev
 from dynamics.arrays import Floats
 from dynamics.checks import SolverError
 from dynamics.learners import MaxEnt
-from dynamics.measures import Measure
-from dynamics.model import Model, model_of
+from dynamics.model import Gauge, model_of
 from dynamics.task import Start, Task
 
 from .arcs import Arc, arcs
@@ -38,22 +38,26 @@ def find_peak(
     has no such certificate: there it looks as far as `until`, 1000 by default.
     """
     model = model_of(task, learner)
-    gauge, state = model.measure(measure), model.states(model.start(start))
-    first = Opening(*np.ravel(opening(model, gauge, state[:, None])))
-    summit = search(model, gauge, state, first, horizon(model, until))
-    fields = judge(model, gauge, first, summit)
-    return Peak(**{name: np.asarray(x).item() for name, x in fields.items()}, measure=measure)
+    gauge, state = model.gauge(measure), model.states(model.start(start))
+    return Peak(**search_one(gauge, state, horizon(gauge, until)), measure=measure)
 
 
-def search(model: Model, measure: Measure, state: Floats, first: Opening, until: float) -> Summit:
-    concave, best, seen = not model.task.hidden, max(first.rate, 0), []
-    if concave and settled(measure.gain, first.speed, best, first.margin):
+def search_one(gauge: Gauge, state: Floats, until: float) -> dict[str, Any]:
+    """The fields of a `Peak`."""
+    first = Opening(*np.ravel(opening(gauge, state[:, None])))
+    findings = judge(gauge, first, _summit(gauge, state, first, until))
+    return {name: np.asarray(value).item() for name, value in findings.items()}
+
+
+def _summit(gauge: Gauge, state: Floats, first: Opening, until: float) -> Summit:
+    concave, best, seen = gauge.flow.forms is None, max(first.rate, 0), []
+    if concave and settled(gauge.measure.gain, first.speed, best, first.margin):
         return Summit(0.0, first.rate, first.value, first.value, False, 0.0, True)
-    certified, end = False, min(until, 1e20 / model.scale.steepness)
-    for arc in arcs(model, measure, state, end, STEP_ERROR * first.speed):
+    certified, end = False, min(until, 1e20 / gauge.scale.steepness)
+    for arc in arcs(gauge, state, end, STEP_ERROR * first.speed):
         seen.append(arc)
         best = max(best, arc.samples[1].max())
-        if certified := concave and settled(measure.gain, arc.final_speed, best, first.margin):
+        if certified := concave and settled(gauge.measure.gain, arc.final_speed, best, first.margin):
             break
     if not certified and until == np.inf:
         raise SolverError(f"the search reached t = {end:g} without a certificate")

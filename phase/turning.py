@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -51,13 +52,13 @@ def inflections(
 ) -> list[Inflection]:
     """Every inflection of the curve up to `until`, in time order."""
     model = model_of(task, learner)
-    gauge, state = model.measure(measure), model.states(model.start(start))
+    gauge, state = model.gauge(measure), model.states(model.start(start))
     until = checks.positive(until, "until", or_zero=True, limit=checks.MAX_TIME)
-    speed = opening(model, gauge, state[:, None]).speed[0]
-    curve = list(arcs(model, gauge, state, until, STEP_ERROR * speed))
+    speed = opening(gauge, state[:, None]).speed[0]
+    curve = list(arcs(gauge, state, until, STEP_ERROR * speed))
     signs = list(_clear_signs(curve))
-    turns = (pair for pair in zip(signs, signs[1:], strict=False) if pair[0].rising != pair[1].rising)
-    return [_locate(curve, gauge, before, after) for before, after in turns]
+    turns = (pair for pair in pairwise(signs) if pair[0].rising != pair[1].rising)
+    return [_locate(curve, gauge.measure, before, after) for before, after in turns]
 
 
 def _clear_signs(curve: list[Arc]) -> Iterator[_Sign]:

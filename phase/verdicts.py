@@ -7,8 +7,7 @@ import numpy as np
 
 from dynamics import checks
 from dynamics.arrays import Array, norms
-from dynamics.measures import Measure
-from dynamics.model import Model
+from dynamics.model import Gauge
 from dynamics.tables import Result
 
 MARGIN = 1e-8  # ε, as a share of the ceiling on the rate at t = 0
@@ -56,10 +55,10 @@ class Summit(NamedTuple):
     certified: Array
 
 
-def opening(model: Model, measure: Measure, states: Array) -> Opening:
-    at = model.flow.expand(states)
-    reading, speed = measure.read(at), norms(at.velocity[0])
-    margin = measure.gain * np.maximum(MARGIN * speed, model.scale.least_speed(states))
+def opening(gauge: Gauge, states: Array) -> Opening:
+    at = gauge.flow.expand(states)
+    reading, speed = gauge.measure.read(at), norms(at.velocity[0])
+    margin = gauge.measure.gain * np.maximum(MARGIN * speed, gauge.scale.least_speed(states))
     return Opening(reading.value, reading.rate[0], speed, margin)
 
 
@@ -71,18 +70,18 @@ def settled(gain: Array, speed: Array, best: Array, margin: Array) -> Array:
     return gain * speed <= best + margin
 
 
-def horizon(model: Model, until: float | None) -> float:
+def horizon(gauge: Gauge, until: float | None) -> float:
     if until is not None:
         return checks.positive(until, "until", limit=checks.MAX_TIME)
-    return HIDDEN_HORIZON if model.task.hidden else np.inf
+    return HIDDEN_HORIZON if gauge.flow.forms is not None else np.inf
 
 
-def judge(model: Model, measure: Measure, start: Opening, summit: Summit) -> dict[str, Any]:
+def judge(gauge: Gauge, start: Opening, summit: Summit) -> dict[str, Any]:
     """The fields of `Findings`, as arrays."""
     abrupt = summit.rate > np.maximum(start.rate, 0) + start.margin
     never = ~abrupt & (start.rate < -start.margin)
     rate = np.where(abrupt, summit.rate, np.maximum(start.rate, 0))
-    defined = start.rate > measure.gain * model.scale.rounding()
+    defined = start.rate > gauge.measure.gain * gauge.scale.rounding()
     fall = np.where(abrupt | never, start.value - summit.low, 0.0)
     fall = np.where((fall > 1e-9) | (start.rate < -start.margin), np.maximum(fall, 0), 0.0)
     return {

@@ -1,0 +1,73 @@
+"""Integrating many learners at once."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import checks
+from .arrays import Floats
+from .curves import Curves
+from .engine import Engine, choose_engine, unfinished
+from .flow import Flow
+from .lanes import Lanes, Problem, unpacked
+from .learners import MaxEnt
+from .model import Scale, model_of
+from .parallel import run_jobs
+from .stepping import Stepper, Work, sample
+from .task import Task
+from .trajectory import output_times
+
+
+def ensemble(
+    task: Task,
+    starts: Any,
+    *,
+    times: ArrayLike | None = None,
+    until: float | None = None,
+    learner: MaxEnt | None = None,
+    executor: Any = None,
+    compiled: bool | None = None,
+) -> Curves:
+    """`integrate` from each row of `starts`. The results have starts as their first axis.
+
+    The work goes to all cores, or to `executor` (any ``concurrent.futures.Executor``, or a Dask
+    client). `compiled` says whether to use JAX; by default it is used for large jobs only.
+    """
+    model = model_of(task, learner)
+    rows, reported = model.starts(starts), output_times(times, until)
+    checks.affordable(rows.size * len(reported), "this ensemble")
+    engine = choose_engine(model.flow, len(rows), compiled)
+    states = model.states(rows)
+    jobs = engine.jobs(len(rows)) if engine else [slice(k, k + 1) for k in range(len(rows))]
+    work = partial(_follow, model.flow, model.scale, engine, reported)
+    paths = run_jobs(work, (states[job] for job in jobs), executor, threads=engine is not None)
+    weights = np.empty((len(rows), len(reported), rows.shape[1]))
+    for job, path in zip(jobs, paths, strict=True):
+        weights[job] = model.weights(path, rows[job, None])
+    return Curves(reported, weights, model)
+
+
+def _follow(
+    flow: Flow, scale: Scale, engine: Engine | None, times: Floats, states: Floats
+) -> Floats:
+    """States by start, time and dimension."""
+    paths = np.repeat(states[:, None], len(times), axis=1)
+    going = np.arange(len(states) if engine else 0)
+    rows = Lanes(states[going].T, np.zeros(len(going)), np.ones(len(going)), ()).packed()
+    for k, gap in enumerate(np.diff(times, prepend=0.0)):
+        if engine and gap > 0:
+            unpacked(rows, flow).live[:] = 1
+            # A compiled round always takes all its steps, so it is short where times are close.
+            steps = int(np.clip(gap * scale.steepness / 8, 1, 8))
+            engine.run(Problem(flow, scale, float(times[k])), rows, steps=steps)
+            stiff = unfinished(rows, flow)
+            going, rows = np.delete(going, stiff), np.delete(rows, stiff, axis=1)
+        paths[going, k] = unpacked(rows, flow).state.T
+
+    later = times > 0
+    for lane in np.setdiff1d(np.arange(len(states)), going) if later.any() else ():
+        solved = Stepper(flow, scale, "LSODA", 1e-11, 1e-12, Work()).steps(states[lane], 0, times[-1])
+        paths[lane, later] = sample(list(solved), times[later]).T
+    return paths if flow.floor is None else np.maximum(paths, 0)
