@@ -11,3 +11,6 @@ from .task import Task as Task
 from .trajectory import Trajectory as Trajectory
 from .trajectory import integrate as integrate
 from .ensembles import ensemble as ensemble
+from .files.tableaux import read_tableau as read_tableau
+from .files.weights import read_prior as read_prior
+from .files.weights import read_weights as read_weights

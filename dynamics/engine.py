@@ -25,11 +25,11 @@ class Engine(NamedTuple):
     @property
     def patience(self) -> int:
         """Steps of a block that cost about as much as solving one lane with LSODA."""
-        return 120 if self.compiled else 25
+        return 300 if self.compiled else 25
 
-    def jobs(self, count: int) -> list[slice]:
+    def jobs(self, count: int, shares: int = 8) -> list[slice]:
         """Parts small enough to share among cores, and large enough to keep their blocks full."""
-        blocks = min(max(count // (8 * self.width), 1), 2 * self.blocks)
+        blocks = min(-(-max(count, 1) // (shares * self.width)), 2 * self.blocks)
         size = blocks * self.width
         return [slice(first, first + size) for first in range(0, count, size)]
 

@@ -90,7 +90,7 @@ def sweep(
     for _ in range(2):
         if engine is None or not left.size:
             break
-        jobs = engine.jobs(len(left))
+        jobs = engine.jobs(len(left), shares=8 if carried is None else 1)
         if carried is None:
             work: Any = partial(_first_pass, gauge, engine, end, model.basis)
             parts = (rows[job] for job in jobs)

@@ -1,0 +1,1 @@
+"""Reading users' files: bytes become cells, cells become rows, and rows become a task."""

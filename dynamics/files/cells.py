@@ -1,0 +1,132 @@
+"""A grid of text cells, from a delimited file or a data frame."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..tables import FilePath
+
+MAX_BYTES = 500_000_000
+MAX_ROWS = 5_000_000
+MAX_CELLS = 150_000_000
+
+_NUMERIC = re.compile(r"\s*([-+−]?[\d.,]+([eE][-+]?\d+)?|\*+!?\**)?\s*")
+
+
+class FileFormatError(ValueError):
+    """A file cannot be read as what it should be."""
+
+
+@dataclass
+class Grid:
+    """The rows that are not empty, with the line that each came from."""
+
+    rows: list[list[str]]
+    lines: list[int]
+    separator: str | None = None  # None where the numbers were never text
+
+    def error(self, row: int, column: int | None, problem: str) -> FileFormatError:
+        cell = "" if column is None else f", cell {column + 1}"
+        return FileFormatError(f"line {self.lines[row]}{cell}: {problem}")
+
+
+def grid_of(numbered_rows: Iterable[tuple[int, list[str]]], separator: str | None = None) -> Grid:
+    grid, widest = Grid([], [], separator), 0
+    for line, row in numbered_rows:
+        while row and not row[-1].strip():
+            row.pop()
+        if row:
+            grid.rows.append(row)
+            grid.lines.append(line)
+            widest = max(widest, len(row))
+            check_size(len(grid.rows), widest)
+    return grid
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or rows * columns > MAX_CELLS:
+        raise FileFormatError(
+            f"the limits are {MAX_ROWS:,} rows and {MAX_CELLS:,} cells; "
+            f"found at least {rows:,} rows of {columns:,}"
+        )
+
+
+@contextmanager
+def blaming(source: Any) -> Iterator[None]:
+    """Says in any complaint which file it is about."""
+    try:
+        yield
+    except ValueError as error:
+        raise FileFormatError(f"{source}: {error}") from None
+
+
+def read_bytes(path: FilePath) -> bytes:
+    try:
+        if Path(path).stat().st_size > MAX_BYTES:
+            raise FileFormatError(f"the file is over the limit of {MAX_BYTES // 10**6} MB")
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise FileFormatError(f"cannot read the file: {error.strerror}") from None
+
+
+def decode(data: bytes) -> str:
+    from bs4.dammit import UnicodeDammit
+
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+    if "\0" in text:
+        raise FileFormatError("this is not a text file; save it as .txt, .csv or .xlsx")
+    if not text.strip():
+        raise FileFormatError("the file is empty")
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+
+
+def split(text: str) -> Grid:
+    """The cells, by whichever separator sets the most numbers apart."""
+    check_size(text.count("\n"), 1)
+    sample = text[:2_000_000].split("\n", 200)[:200]
+
+    def numbers_found(separator: str) -> int:
+        cells = (cell for line in sample for cell in line.split(separator)[1:])
+        return sum(bool(_NUMERIC.fullmatch(cell.strip('"'))) for cell in cells)
+
+    separator = max("\t;,|", key=numbers_found)
+    try:
+        return grid_of(_records(text, separator, csv.QUOTE_MINIMAL), separator)
+    except _BadQuoting:
+        if separator != "\t":
+            raise
+        # Not a spreadsheet's quoting, so the quotation marks are in names, as in SAMPA's stress.
+        return grid_of(_records(text, separator, csv.QUOTE_NONE), separator)
+
+
+def _records(text: str, separator: str, quoting: Any) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(
+        io.StringIO(text), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+    )
+    line = 1
+    try:
+        for row in reader:
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise _BadQuoting(f"line {line}: a quotation mark is out of place ({error})") from None
+
+
+class _BadQuoting(FileFormatError):
+    pass
+
+
+def from_frame(frame: Any) -> Grid:
+    """A pandas data frame's cells, numbered as in the file that it would be saved as."""
+    check_size(*frame.shape)
+    if any(frame.index.names):
+        frame = frame.reset_index()
+    rows = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
+    if list(frame.columns) != list(range(frame.shape[1])):
+        rows.insert(0, [re.sub(r"^Unnamed: \d+$", "", str(name)) for name in frame.columns])
+    return grid_of(enumerate(([*map(str, row)] for row in rows), 1))

@@ -1,0 +1,69 @@
+"""The rules that every layout shares, from rows of a tableau to a task."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..arrays import Floats, Ints, numbered
+from ..task import Task
+from .cells import FileFormatError
+
+
+@dataclass
+class Rows:
+    layout: str
+    constraints: list[str]
+    inputs: list[str]
+    candidates: list[str]
+    frequencies: Floats  # with `overt`, the form's frequency on each of its parses
+    violations: Floats
+    overt: list[str] | None = None
+    short_names: list[str] = field(default_factory=list)
+    weights: Floats | None = None
+
+    def names(self) -> list[str]:
+        """The constraints' names, with repeats told apart."""
+        seen: Counter[str] = Counter()
+        names = []
+        for name in self.constraints:
+            seen[name] += 1
+            names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+        return names
+
+    def to_task(self) -> Task:
+        if not self.frequencies.any():
+            raise FileFormatError(
+                "there are no frequencies, so there is nothing to learn"
+                + ("; give a PairDistribution as the distribution" * (self.layout == "praat"))
+            )
+        same = self._same_candidate()
+        kept = np.unique(same, return_index=True)[1]
+        inputs, candidates = ([x[j] for j in kept] for x in (self.inputs, self.candidates))
+        if self.overt is None:
+            overt, frequencies = None, np.bincount(same, self.frequencies)
+        else:
+            overt = [self.overt[j] for j in kept]
+            forms = numbered(zip(inputs, overt, strict=True))
+            frequencies = self.frequencies[kept] / np.bincount(forms)[forms]
+        holds_scores = not (self.violations > 0).any()
+        task = Task.from_scores(
+            self.violations[kept].T if holds_scores else 0.0 - self.violations[kept].T,
+            training=frequencies,
+            inputs=inputs,
+            overt=overt,
+            constraints=self.names(),
+            candidates=candidates,
+        )
+        return replace(
+            task, short_names=tuple(self.short_names), layout=self.layout, stored_weights=self.weights
+        )
+
+    def _same_candidate(self) -> Ints:
+        """Equal numbers for rows that agree in input, candidate and violations."""
+        keys = zip(self.inputs, self.candidates, self.overt or self.inputs, strict=True)
+        named = numbered(keys)
+        if named.max() + 1 == len(named):
+            return named
+        profiles = (row.tobytes() for row in self.violations + 0.0)
+        return numbered(zip(named.tolist(), profiles, strict=True))

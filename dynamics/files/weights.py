@@ -1,0 +1,113 @@
+"""Reading starts and priors, keyed by constraint name."""
+
+from collections import Counter
+
+import numpy as np
+import orjson
+
+from .. import checks
+from ..arrays import Floats
+from ..learners import GaussianPrior
+from ..tables import FilePath, unescaped
+from . import praat, workbook
+from .cells import FileFormatError, Grid, blaming, decode, read_bytes, split
+from .numerals import is_number, read_numbers
+from .tableaux import parse
+
+_SPREADS = {
+    "sd": {"sigma", "sd", "σ"},
+    "variance": {"sigma2", "sigma^2", "sigma²", "sigma squared", "variance", "var", "σ²", "σ2"},
+}
+_INFINITE = "some weights are infinite, so they cannot be a start; fit with a prior instead"
+
+
+def read_weights(path: FilePath, *, sheet: str | int | None = None) -> dict[str, float]:
+    """Weights by constraint name, for use as a start.
+
+    The file may hold lines of name and weight, the output of ``maxent-dynamics fit``, a Praat
+    grammar (its ranking values), or a tableau with a row of weights.
+    """
+    with blaming(path):
+        data = read_bytes(path)
+        if workbook.is_workbook(data):
+            grid = workbook.read_sheet(data, sheet)[1]
+        else:
+            text = decode(data)
+            if text.lstrip().startswith(('{"', '[{"', "{\n", "[\n")):
+                return _from_json(orjson.loads(text))
+            grid = Grid([], []) if praat.is_praat(text) else split(text)
+        if grid.rows and len(grid.rows[-1]) <= 2 and sum(len(r) > 3 for r in grid.rows) < 2:
+            if any(row[-1] in ("inf", "-inf") for row in grid.rows):
+                raise FileFormatError(_INFINITE)
+            _, names, values = _by_name(grid, 1)
+            return dict(zip(names, values[:, 0].tolist(), strict=True))
+        try:
+            rows = parse(data, None, sheet)
+        except FileFormatError as error:
+            raise FileFormatError(f"expected lines of name and weight, or a tableau: {error}") from None
+        if rows.weights is None:
+            raise FileFormatError("this tableau has no row of weights")
+        return dict(zip(rows.names(), rows.weights.tolist(), strict=True))
+
+
+def _from_json(content: object) -> dict[str, float]:
+    try:
+        if isinstance(content, list):
+            content = {row["constraint"]: row["weight"] for row in content}
+        assert isinstance(content, dict)
+        if "constraints" in content:
+            content = dict(zip(content["constraints"], content["weights"], strict=True))
+    except (KeyError, TypeError):
+        raise FileFormatError("expected names with weights, or the output of fit") from None
+    if None in content.values():
+        raise FileFormatError(_INFINITE)
+    return dict(zip(content, checks.numbers([*content.values()], "weights").tolist(), strict=True))
+
+
+def read_prior(path: FilePath, *, spread: str | None = None) -> GaussianPrior:
+    """A prior from lines of name, μ and either σ or σ².
+
+    Unless a header says which, `spread` must: ``"sd"`` as in maxent.ot, or ``"variance"`` as in
+    the MaxEnt Grammar Tool.
+    """
+    if spread is not None:
+        checks.one_of(spread, _SPREADS, "spread")
+    with blaming(path):
+        data = read_bytes(path)
+        grid = workbook.read_sheet(data, None)[1] if workbook.is_workbook(data) else split(decode(data))
+        header, names, values = _by_name(grid, 2)
+        labels = [cell.strip().casefold() for cell in header[1:]]
+        stated = {kind: i for i, label in enumerate(labels) for kind in _SPREADS if label in _SPREADS[kind]}
+        if stated and spread not in (None, *stated):
+            raise FileFormatError(f"the header says {', '.join(stated)}, not {spread}")
+        if not stated and spread is None:
+            raise FileFormatError(
+                "the third column could be σ (maxent.ot) or σ² (MaxEnt Grammar Tool); say which, "
+                "with spread= or --prior-spread: sd or variance"
+            )
+        kind, column = next(iter(stated.items()), (spread, 1))
+        if (values[:, column] <= 0).any():
+            name = names[int(np.argmin(values[:, column]))]
+            raise FileFormatError(f"the {kind} of '{name}' must be positive")
+        sd = values[:, column] ** (1 if kind == "sd" else 0.5)
+        mean, sd = (dict(zip(names, x.tolist(), strict=True)) for x in (values[:, 1 - column], sd))
+        return GaussianPrior(mean, sd)
+
+
+def _by_name(grid: Grid, count: int) -> tuple[list[str], list[str], Floats]:
+    """The header if there is one, the names, and `count` numbers for each name."""
+    numeric = (k for k, row in enumerate(grid.rows) if any(c.strip() and is_number(c) for c in row[1:]))
+    first = next(numeric, None)
+    if first is None:
+        raise FileFormatError("found no line with a constraint's name and its numbers")
+    header = grid.rows[first - 1] if first else []
+    if len(header) == 2 == count + 1 and not header[1].strip().casefold().startswith(("w", "val", "rank", "start")):
+        first, header = first - 1, []  # a weight that is a word, not a header
+    body = range(first, len(grid.rows))
+    for k in body:
+        if len(grid.rows[k]) > count + 1:
+            raise grid.error(k, count + 1, f"expected only a name and {count} number(s)")
+    names = [unescaped(grid.rows[k][0].strip()) for k in body]
+    if len(set(names)) < len(names):
+        raise FileFormatError(f"'{Counter(names).most_common(1)[0][0]}' is listed twice")
+    return header, names, read_numbers(grid, body, range(1, count + 1))
