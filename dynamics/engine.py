@@ -8,6 +8,8 @@ from . import lanes
 from .arrays import Floats, Ints, is_sparse
 from .flow import Flow
 from .lanes import Problem
+from .model import Model
+from .packing import Packing, packing
 from .parallel import jax_is_usable
 
 HANDFUL = 8  # up to this many starts, one at a time is quickest
@@ -18,6 +20,7 @@ ROUND = 3  # steps between compactions, at first
 class Engine(NamedTuple):
     """How lanes are stepped. It depends on the task and the number of starts, never on workers."""
 
+    packing: Packing
     compiled: bool
     width: int  # lanes in a block, which steps together and should fit the cache
     blocks: int  # in one call
@@ -29,7 +32,7 @@ class Engine(NamedTuple):
 
     def jobs(self, count: int, shares: int = 8) -> list[slice]:
         """Parts small enough to share among cores, and large enough to keep their blocks full."""
-        blocks = min(-(-max(count, 1) // (shares * self.width)), 2 * self.blocks)
+        blocks = min(-(-max(count, 1) // (shares * self.width)), self.blocks)
         size = blocks * self.width
         return [slice(first, first + size) for first in range(0, count, size)]
 
@@ -72,20 +75,23 @@ def unfinished(rows: Floats, flow: Flow) -> Ints:
     return np.flatnonzero((lanes.unpacked(rows, flow).live > 0) | ~np.isfinite(rows.sum(axis=0)))
 
 
-def choose_engine(flow: Flow, count: int, compiled: bool | None, pairs: int = 0) -> Engine | None:
+def choose_engine(model: Model, count: int, compiled: bool | None, pairs: int = 0) -> Engine | None:
     """The engine for `count` starts, or None if they are better solved one at a time."""
+    flow = model.flow
     height = max(*flow.scores.shape, pairs)
     if is_sparse(flow.scores) or height > MAX_ROWS or (compiled is None and count <= HANDFUL):
         return None
+    packed = packing(flow, bool(model.task.test.held_out))
+    height = max(*packed.flow.scores.shape, pairs)
     if compiled is None:
         compiled = count > 256 or count * height > 300_000
     if not compiled:
-        return Engine(False, int(np.clip(16_000 // height, 4, 2000)), 4)
+        return Engine(packed, False, int(np.clip(16_000 // height, 4, 2000)), 4)
     if jax_is_usable():
         from . import taylor
 
         if taylor.on_gpu():
-            return Engine(True, int(np.clip(2**22 // height, 32, 2**16)), 1)
+            return Engine(packed, True, int(np.clip(2**22 // height, 32, 2**16)), 1)
     # An odd multiple of 8, since rows a power of two apart compete for the same cache lines.
     width = 8 * (int(np.clip(400 // height, 1, 25)) | 1)
-    return Engine(True, width, int(np.clip(100_000 // (width * height), 1, 32)))
+    return Engine(packed, True, width, int(np.clip(100_000 // (width * height), 1, 64)))

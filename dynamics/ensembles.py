@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import checks
-from .arrays import Floats
+from .arrays import Floats, Ints
 from .curves import Curves
 from .engine import Engine, choose_engine, unfinished
 from .flow import Flow
@@ -38,7 +38,7 @@ def ensemble(
     model = model_of(task, learner)
     rows, reported = model.starts(starts), output_times(times, until)
     checks.affordable(rows.size * len(reported), "this ensemble")
-    engine = choose_engine(model.flow, len(rows), compiled)
+    engine = choose_engine(model, len(rows), compiled)
     states = model.states(rows)
     jobs = engine.jobs(len(rows)) if engine else [slice(k, k + 1) for k in range(len(rows))]
     work = partial(_follow, model.flow, model.scale, engine, reported)
@@ -54,20 +54,25 @@ def _follow(
 ) -> Floats:
     """States by start, time and dimension."""
     paths = np.repeat(states[:, None], len(times), axis=1)
-    going = np.arange(len(states) if engine else 0)
-    rows = Lanes(states[going].T, np.zeros(len(going)), np.ones(len(going)), ()).packed()
+    done = () if engine is None else _on_lanes(engine, scale, times, paths)
+    later = times > 0
+    for lane in np.setdiff1d(np.arange(len(states)), done) if later.any() else ():
+        solved = Stepper(flow, scale, "LSODA", 1e-11, 1e-12, Work()).steps(states[lane], 0, times[-1])
+        paths[lane, later] = sample(list(solved), times[later]).T
+    return paths if flow.floor is None else np.maximum(paths, 0)
+
+
+def _on_lanes(engine: Engine, scale: Scale, times: Floats, paths: Floats) -> Ints:
+    """Fills in the paths that are not too stiff for lanes, and says which those are."""
+    flow, going, origins = engine.packing.flow, np.arange(len(paths)), paths[:, 0].T.copy()
+    rows = Lanes(engine.packing.pack(origins), np.zeros(len(paths)), np.ones(len(paths)), ()).packed()
     for k, gap in enumerate(np.diff(times, prepend=0.0)):
-        if engine and gap > 0:
+        if gap > 0:
             unpacked(rows, flow).live[:] = 1
             # A compiled round always takes all its steps, so it is short where times are close.
             steps = int(np.clip(gap * scale.steepness / 8, 1, 8))
             engine.run(Problem(flow, scale, float(times[k])), rows, steps=steps)
-            stiff = unfinished(rows, flow)
-            going, rows = np.delete(going, stiff), np.delete(rows, stiff, axis=1)
-        paths[going, k] = unpacked(rows, flow).state.T
-
-    later = times > 0
-    for lane in np.setdiff1d(np.arange(len(states)), going) if later.any() else ():
-        solved = Stepper(flow, scale, "LSODA", 1e-11, 1e-12, Work()).steps(states[lane], 0, times[-1])
-        paths[lane, later] = sample(list(solved), times[later]).T
-    return paths if flow.floor is None else np.maximum(paths, 0)
+            if (stiff := unfinished(rows, flow)).size:
+                going, rows, origins = (np.delete(x, stiff, -1) for x in (going, rows, origins))
+        paths[going, k] = engine.packing.unpack(unpacked(rows, flow).state, origins).T
+    return going

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arrays import Array, dense, is_sparse, namespace
-from .softmax import Groups, Softmax
+from .arrays import Array, dense, is_sparse, namespace, norms
+from .softmax import Groups, Softmax, Whole
 
 
 class Expansion(NamedTuple):
@@ -35,15 +35,26 @@ class Flow(NamedTuple):
     stiffness: Array | None = None  # 1 / (σ² N)
     floor: Array | None = None  # zeros, if weights may not be negative
     free: Array | None = None  # if set, which weights move, whatever the floor would say
+    metric: Array | None = None  # if set, the state is the harmonies, and this gives the weights
+
+    def harmonies(self, weights: Array) -> Array:
+        return self.scores.T @ weights if self.metric is None else weights
+
+    def speed(self, velocity: Array) -> Array:
+        return norms(velocity if self.metric is None else self.metric @ velocity)
 
     def delta_rule(self, choices: Softmax, parses: Softmax | None) -> Array:
         """Equation 1, ẇ = E_p⁺[c] − E_w[c], for the newest term of the series of p."""
-        expected = self.mass * choices.terms[-1]
-        if parses is not None:
-            observed = self.training * parses.terms[-1]
-        else:
-            observed = self.training if len(choices.terms) == 1 else 0.0
+        p = choices.terms[-1]
+        expected = p if isinstance(self.inputs, Whole) else self.mass * p
+        if parses is None and len(choices.terms) > 1:  # p⁺ is constant, and XLA negates C only once
+            return self.scores @ -expected if is_sparse(self.scores) else -self.scores @ expected
+        observed = self.training if parses is None else self.training * parses.terms[-1]
         return self.scores @ (observed - expected)
+
+    def pull(self, weights: Array) -> Array:
+        """The prior's part of the gradient."""
+        return self.stiffness * (self.mean - weights)
 
     def softmaxes(self, harmonies: Array) -> tuple[Softmax, Softmax | None]:
         parses = None if self.forms is None else Softmax(harmonies, self.forms)
@@ -51,19 +62,19 @@ class Flow(NamedTuple):
 
     def expand(self, weights: Array, order: int = 0) -> Expansion:
         """The velocity at `weights`, and its next `order` Taylor coefficients."""
-        choices, parses = self.softmaxes(self.scores.T @ weights)
+        choices, parses = self.softmaxes(self.harmonies(weights))
         velocity: list[Array] = []
         gradient: list[Array] = []
         free = self.free
         for k in range(order + 1):
             if k:
-                fitness = self.scores.T @ velocity[-1]
+                fitness = self.harmonies(velocity[-1])
                 choices.extend(fitness)
                 if parses is not None:
                     parses.extend(fitness)
             g = self.delta_rule(choices, parses)
             if self.stiffness is not None:
-                g = g - self.stiffness * (velocity[-1] * (1 / k) if k else weights - self.mean)
+                g = g + (self.stiffness * velocity[-1] * (-1 / k) if k else self.pull(weights))
             if self.floor is not None and free is None:
                 free = (weights > self.floor) | (g > 0)
             gradient.append(g)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from .arrays import Array, antiderivative, namespace, norms, polynomial, squared_norms
+from .arrays import Array, antiderivative, namespace, polynomial
 from .flow import Expansion, Flow
 from .model import Scale
 
@@ -63,8 +63,8 @@ def haste(sizes: list[Array], allowed: Array) -> Array:
 def step(problem: Problem, lanes: Lanes, series: Expansion) -> Lanes:
     """Advance each live lane as far as its series can be trusted."""
     xp, velocity = namespace(lanes.state), series.velocity
-    allowed = TOLERANCE * norms(velocity[0]) + problem.scale.rounding() + 1e-300
-    hastes = [haste([norms(term) for term in series.gradient[-2:]], allowed), series.choices.haste()]
+    allowed = TOLERANCE * problem.flow.speed(velocity[0]) + problem.scale.rounding() + 1e-300
+    hastes = [haste([problem.flow.speed(term) for term in series.gradient[-2:]], allowed), series.choices.haste()]
     if series.parses is not None:
         hastes.append(series.parses.haste())
     if problem.watcher is not None:
@@ -87,7 +87,7 @@ def step(problem: Problem, lanes: Lanes, series: Expansion) -> Lanes:
     after = Lanes(state, time, lanes.live, lanes.notes)
     notes = lanes.notes
     if problem.watcher is not None:
-        speed = xp.sqrt(squared_norms(polynomial(velocity, length)))
+        speed = problem.flow.speed(polynomial(velocity, length))
         notes, may_stop = problem.watcher.record(seen, lanes, after, length, speed)
         finished = finished | may_stop
     return Lanes(state, time, xp.where(finished, 0.0, lanes.live), tuple(notes))

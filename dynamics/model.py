@@ -92,6 +92,15 @@ class Model:
             return states
         return start + (states - self.states(start)) @ self.basis.T
 
+    @property
+    def directions(self) -> Floats:
+        """Orthonormal columns along which distance counts. A prior or a floor makes all count."""
+        return self.task.geometry.basis if self.plain else np.eye(len(self.task.constraints))
+
+    def distance(self, differences: Floats) -> Floats:
+        """The length of each difference of weights, less what changes no probability."""
+        return np.linalg.norm(differences @ self.directions if self.plain else differences, axis=-1)
+
     def measure(self, name: str) -> Measure:
         checks.one_of(name, measures.NAMES, "measure")
         if name not in self._measures:

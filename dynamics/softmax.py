@@ -4,7 +4,7 @@ Arrays are candidates by lanes. A lane is one start, or one moment of a trajecto
 grouping are named tuples so that JAX takes their arrays as data and their kind as static.
 """
 
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -53,7 +53,22 @@ class Ragged(NamedTuple):
         return namespace(x).full((len(self.firsts), *x.shape[1:]), fill, x.dtype)
 
 
-Groups: TypeAlias = Whole | Ragged
+class Table(NamedTuple):
+    """Groups padded to one size with copies of a member: all the first members, then the second."""
+
+    real: Array  # 0 for a copy; members by groups by 1
+
+    def sum(self, x: Array) -> Array:
+        return x.reshape(*self.real.shape[:2], -1).sum(axis=0)
+
+    def max(self, x: Array) -> Array:
+        return x.reshape(*self.real.shape[:2], -1).max(axis=0)
+
+    def spread(self, x: Array) -> Array:
+        return namespace(x).broadcast_to(x, (len(self.real), *x.shape)).reshape(-1, x.shape[-1])
+
+
+Groups: TypeAlias = Any  # Whole, Ragged or Table
 
 
 def groups(labels: Ints) -> Groups:
@@ -71,6 +86,8 @@ class Softmax:
         self.top = within.max(harmonies)
         self.shifted = harmonies - within.spread(self.top)
         odds = namespace(harmonies).exp(self.shifted)
+        if isinstance(within, Table):
+            odds = odds * within.real.reshape(-1, 1)
         self.total = within.sum(odds)
         self.terms = [odds * within.spread(1 / self.total)]
         self.growth: list[Array] = []  # the series of d/dt log p

@@ -82,7 +82,7 @@ def sweep(
             found[name][where] = values
 
     pairs = len(gauge.measure.weight) if isinstance(gauge.measure, Accuracy) else 0
-    engine = choose_engine(gauge.flow, len(rows), compiled, pairs) if fits_lanes(gauge.measure) else None
+    engine = choose_engine(model, len(rows), compiled, pairs) if fits_lanes(gauge.measure) else None
     left = np.arange(len(rows))
     # Each job of the first pass leaves its slowest lanes, so that the second can run them
     # together in full blocks. What that leaves is stiff, and goes to an implicit solver.
@@ -119,7 +119,7 @@ def _first_pass(
     best = np.maximum(first.rate, 0)
     done = settled(gauge.measure.gain, first.speed, best, first.margin) & (gauge.flow.forms is None)
     notes = Notes(first.margin, best, zeros, *[first.value] * 3, zeros - 1, zeros - 1, zeros + done)
-    rows = np.vstack([*first, Lanes(states, zeros, 1.0 - done, notes).packed()])
+    rows = np.vstack([*first, Lanes(engine.packing.pack(states), zeros, 1.0 - done, notes).packed()])
     return _pass(gauge, engine, until, min(engine.width, len(starts) // 8), rows)
 
 
@@ -127,8 +127,8 @@ def _pass(
     gauge: Gauge, engine: Engine, until: float, spare: int, rows: Floats
 ) -> tuple[dict[str, Any], Any, Floats]:
     """Findings for lanes packed under their openings; which are unfinished; and their rows."""
-    flow, head = gauge.flow, len(Opening._fields)
-    lookout = Lookout(gauge.measure, flow.floor, np.bool_(flow.forms is None))
+    flow, head = engine.packing.flow, len(Opening._fields)
+    lookout = Lookout(engine.packing.measure(gauge.measure), flow.floor, np.bool_(flow.forms is None))
     packed = engine.run(Problem(flow, gauge.scale, until, lookout), rows[head:], spare=spare)
     lanes = unpacked(packed, flow)
     notes = Notes(*lanes.notes)

@@ -1,0 +1,25 @@
+"""The discrete learners' loop, compiled by JAX."""
+
+from typing import Any
+
+import jax
+import numpy as np
+
+from .arrays import Array, Floats
+from .updates import Dice, Rule, update
+
+
+@jax.jit
+def _repeat(rule: Rule, rate: Array, weights: Array, dice: Dice, first: Array, last: Array) -> Array:
+    return jax.lax.fori_loop(first, last, lambda k, w: update(rule, rate, w, dice, k), weights)
+
+
+def repeat(rule: Rule, rate: float, weights: Floats, dice: Dice, first: int, last: int) -> Floats:
+    with jax.enable_x64(True), jax.numpy_rank_promotion("allow"):
+        return np.asarray(_repeat(rule, rate, weights, dice, first, last))
+
+
+def resident(arrays: Any) -> Any:
+    """Copied to the device once, for use in many calls."""
+    with jax.enable_x64(True):
+        return jax.device_put(arrays)

@@ -1,0 +1,117 @@
+"""Three sources of transfer, as ways to make starts: bias, earlier learning and noise."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from . import checks
+from .arrays import Floats
+from .curves import Curves
+from .learners import MaxEnt
+from .model import model_of
+from .tables import Columns, Tabular, named_columns
+from .task import Start, Task
+from .trajectory import integrate
+
+
+def biased_start(
+    task: Task, faithfulness: Iterable[str | re.Pattern[str]], *, high: float = 10, low: float = 0
+) -> Floats:
+    """Markedness over faithfulness: `low` for the constraints named, and `high` for the rest.
+
+    A compiled regular expression stands for every name that it is found in.
+    """
+    weights = task.weights(np.full(len(task.constraints), high))
+    for entry in [faithfulness] if isinstance(faithfulness, str | re.Pattern) else faithfulness:
+        if isinstance(entry, str):
+            places = [task.constraint_index(entry)]
+        elif not (places := [i for i, name in enumerate(task.constraints) if entry.search(name)]):
+            raise ValueError(f"no constraint's name matches '{entry.pattern}'")
+        weights[places] = low
+    return task.weights(weights)
+
+
+def noisy_starts(
+    task: Task,
+    sd: float,
+    count: int,
+    *,
+    around: Start = None,
+    seed: Any = 0,
+    nonnegative: bool = False,
+) -> Floats:
+    """Rows of Gaussian noise around a start; if `nonnegative`, clipped at 0."""
+    centre, sd = task.weights(around), checks.positive(sd, "the noise's sd", or_zero=True)
+    checks.affordable(checks.whole(count, "the number of starts") * len(centre), "these starts")
+    starts = np.random.default_rng(seed).normal(centre, sd, (count, len(centre)))
+    return np.maximum(starts, 0, out=starts) if nonnegative else starts
+
+
+def transferred_start(
+    task: Task, earlier: Task, *, until: float, start: Start = None, learner: MaxEnt | None = None
+) -> Floats:
+    """The weights after learning `earlier` from `start`, carried over to `task` by name."""
+    if set(task.constraints).isdisjoint(earlier.constraints):
+        raise ValueError("the two tasks share no constraint name, so nothing would transfer")
+    learned = integrate(earlier, start, times=[until], learner=learner).weights[0]
+    return _columns(learned, earlier.constraints, task.constraints)
+
+
+def _columns(weights: Floats, have: Sequence[str], want: Sequence[str]) -> Floats:
+    """Weights rearranged by name, with 0 for new names."""
+    place = {name: i for i, name in enumerate(have)}
+    padded = np.concatenate([weights, np.zeros_like(weights[..., :1])], axis=-1)
+    return padded[..., [place.get(name, -1) for name in want]]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Phases(Tabular):
+    """One curve across several tasks. Each switch is in `times` twice: before, and after."""
+
+    times: Floats
+    switches: Floats
+    phase: Floats
+    log_odds: Floats
+    accuracy: Floats
+    weights: Floats
+    constraints: tuple[str, ...] = field(repr=False)  # of all the tasks
+
+    def columns(self) -> Columns:
+        names = ("phase", "log_odds", "accuracy")
+        table = {"time": self.times} | {name: getattr(self, name) for name in names}
+        return table | dict(named_columns("weight", self.constraints, self.weights))
+
+
+def train_in_phases(
+    phases: Sequence[tuple[Task, float]],
+    start: Start = None,
+    *,
+    tested_on: Task | None = None,
+    learner: MaxEnt | None = None,
+) -> Phases:
+    """Learn each task for its duration, in turn. Constraints are matched by name.
+
+    `start` is for the first task. The curve is each phase's own test, or that of `tested_on`.
+    """
+    if not phases:
+        raise ValueError("phases needs at least one (task, duration)")
+    names = tuple(dict.fromkeys(name for task, _ in phases for name in task.constraints))
+
+    def parts() -> Iterator[tuple[Floats, ...]]:
+        first, began = phases[0][0], 0.0
+        now = _columns(first.weights(start), first.constraints, names)
+        for k, (task, duration) in enumerate(phases):
+            inherited = _columns(now, names, task.constraints)
+            run = integrate(task, inherited, until=duration, learner=learner)
+            weights = now + _columns(run.weights - inherited, task.constraints, names)
+            judge = tested_on or task
+            shown = Curves(run.times, _columns(weights, names, judge.constraints), model_of(judge))
+            yield began + run.times, np.full(len(weights), k), shown.log_odds, shown.accuracy, weights
+            now, began = weights[-1], began + duration
+
+    times, phase, log_odds, accuracy, weights = map(np.concatenate, zip(*parts(), strict=True))
+    switches = np.cumsum([float(duration) for _, duration in phases])[:-1]
+    return Phases(times, switches, phase, log_odds, accuracy, weights, names)
