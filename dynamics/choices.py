@@ -13,7 +13,7 @@ RULES = {
     "most_frequent": "most frequent against the rest",
     "given": "weighted as given",
     "pairs": "listed pair by pair",
-    "left_out": "left out for want of a contrast",
+    "left_out": "no contrast",
 }
 
 
@@ -69,13 +69,14 @@ class ForcedChoice:
             )
 
     def __repr__(self) -> str:
-        def count(n: int, noun: str) -> str:
-            return f"{n:,} {noun}{'' if n == 1 else 's'}"
-
-        parts = [f"{count(n, 'input')} {RULES[rule]}" for rule, n in self.rules.items() if n]
+        parts = [f"{RULES[rule]} in {count(n, 'input')}" for rule, n in self.rules.items() if n]
         if self.held_out:
             parts.append(count(len(self.held_out), "held-out item"))
-        return f"{count(self.pair_count, 'pair')} ({'; '.join(parts)})"
+        return f"{count(self.pair_count, 'pair')}: {'; '.join(parts)}"
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
 def pair_up(right: Side, wrong: Side) -> tuple[Ints, Ints, Floats]:
@@ -105,8 +106,8 @@ def by_rule(frequencies: Floats, inputs: Ints, rule: str | None = None) -> Force
     }
     right, covered, rules = np.zeros(len(inputs), bool), np.zeros(len(sizes), bool), {}
     for name in winners if rule is None else [checks.one_of(rule, winners, "test")]:
-        count = np.bincount(inputs, winners[name])
-        applies = (count > 0) & (count < sizes) & ~covered
+        won = np.bincount(inputs, winners[name])
+        applies = (won > 0) & (won < sizes) & ~covered
         right |= winners[name] & applies[inputs]
         covered |= applies
         rules[name] = int(applies.sum())

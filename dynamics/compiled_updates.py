@@ -10,7 +10,9 @@ from .updates import Dice, Rule, update
 
 
 @jax.jit
-def _repeat(rule: Rule, rate: Array, weights: Array, dice: Dice, first: Array, last: Array) -> Array:
+def _repeat(
+    rule: Rule, rate: Array, weights: Array, dice: Dice, first: Array, last: Array
+) -> Array:
     return jax.lax.fori_loop(first, last, lambda k, w: update(rule, rate, w, dice, k), weights)
 
 

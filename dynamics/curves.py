@@ -17,7 +17,9 @@ from .task import Task
 CELLS_AT_ONCE = 500_000  # candidates times lanes
 
 
-def survey(model: Model, weights: Floats, read: Callable[[Expansion], Array], order: int = 0) -> Any:
+def survey(
+    model: Model, weights: Floats, read: Callable[[Expansion], Array], order: int = 0
+) -> Any:
     """`read` at every point of an array with weights on its last axis, in bounded memory."""
     points = weights.reshape(-1, weights.shape[-1])
     size = max(1, CELLS_AT_ONCE // max(len(model.task.candidates), model.task.test.pair_count))

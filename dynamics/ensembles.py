@@ -57,7 +57,9 @@ def _follow(
     done = () if engine is None else _on_lanes(engine, scale, times, paths)
     later = times > 0
     for lane in np.setdiff1d(np.arange(len(states)), done) if later.any() else ():
-        solved = Stepper(flow, scale, "LSODA", 1e-11, 1e-12, Work()).steps(states[lane], 0, times[-1])
+        solved = Stepper(flow, scale, "LSODA", 1e-11, 1e-12, Work()).steps(
+            states[lane], 0, times[-1]
+        )
         paths[lane, later] = sample(list(solved), times[later]).T
     return paths if flow.floor is None else np.maximum(paths, 0)
 
@@ -65,7 +67,9 @@ def _follow(
 def _on_lanes(engine: Engine, scale: Scale, times: Floats, paths: Floats) -> Ints:
     """Fills in the paths that are not too stiff for lanes, and says which those are."""
     flow, going, origins = engine.packing.flow, np.arange(len(paths)), paths[:, 0].T.copy()
-    rows = Lanes(engine.packing.pack(origins), np.zeros(len(paths)), np.ones(len(paths)), ()).packed()
+    rows = Lanes(
+        engine.packing.pack(origins), np.zeros(len(paths)), np.ones(len(paths)), ()
+    ).packed()
     for k, gap in enumerate(np.diff(times, prepend=0.0)):
         if gap > 0:
             unpacked(rows, flow).live[:] = 1

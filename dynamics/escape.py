@@ -62,7 +62,10 @@ def can_be_positive(rows: Floats, walls: Floats) -> np.ndarray:
     found = optimize.linprog(
         np.concatenate([np.zeros(size), -np.ones(count)]),
         A_ub=sparse.hstack(
-            [-both / np.linalg.norm(both, axis=1, keepdims=True), sparse.eye_array(len(both), count)]
+            [
+                -both / np.linalg.norm(both, axis=1, keepdims=True),
+                sparse.eye_array(len(both), count),
+            ]
         ),
         b_ub=np.zeros(len(both)),
         bounds=[(None, None)] * size + [(0, 1)] * count,

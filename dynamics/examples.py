@@ -1,5 +1,6 @@
 """The built-in tasks."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from itertools import product
@@ -7,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from . import checks
-from .task import Start, Task
+from .task import Task
 
 _SHJ_LEGAL = {1: "0123", 2: "0167", 3: "0125", 4: "0124", 5: "0127", 6: "0356"}
 
@@ -62,17 +63,19 @@ def dutch_syllables() -> Task:
     )
 
 
-_CATALOGUE: dict[str, tuple[Callable[[], Task], Start]] = {
-    "four_candidates": (four_candidates, [6, -6, 0, 0]),
-    "three_candidates": (three_candidates, [4, -4, 0]),
-    **{f"shj{kind}": (partial(shj, kind), None) for kind in _SHJ_LEGAL},
-    "five_features": (five_features, None),
-    "dutch_syllables": (dutch_syllables, [10, 10, 10, 10, 0]),
+_CATALOGUE: dict[str, Callable[[], Task]] = {
+    "four_candidates": four_candidates,
+    "three_candidates": three_candidates,
+    **{f"shj{kind}": partial(shj, kind) for kind in _SHJ_LEGAL},
+    "five_features": five_features,
+    "dutch_syllables": dutch_syllables,
 }
-NAMES = tuple(_CATALOGUE)
 
 
-def named(name: str) -> tuple[Task, Start]:
-    """The example called `name`, and a start that shows it off."""
-    build, start = _CATALOGUE[checks.one_of(name.replace("-", "_"), NAMES, "example")]
-    return build(), start
+def named(name: str) -> Task:
+    """The example called `name`, or the only one whose name begins that way."""
+    typed = re.sub(r"[\W_]", "", name.lower())
+    matches = [known for known in _CATALOGUE if known.replace("_", "").startswith(typed)]
+    if len(matches) != 1:
+        raise checks.unknown(name, _CATALOGUE, "example")
+    return _CATALOGUE[matches[0]]()

@@ -21,16 +21,17 @@ class Replicator(NamedTuple):
 
     flow: Flow
 
-    def _advanced(self, y: Array) -> tuple[Softmax, Softmax | None]:
-        choices, parses = self.flow.softmaxes(y[:, None])
+    def advanced(self, log_p: Array) -> tuple[Softmax, Softmax | None]:
+        """p with its first derivative, for columns of log-probabilities."""
+        choices, parses = self.flow.softmaxes(log_p)
         choices.extend(self.flow.scores.T @ self.flow.delta_rule(choices, parses))
         return choices, parses
 
     def rhs(self, t: Any, y: Array, args: Any = None) -> Array:
-        return self._advanced(y)[0].growth[0][:, 0]
+        return self.advanced(y[:, None])[0].growth[0][:, 0]
 
     def jacobian(self, t: Any, y: Array, args: Any = None) -> Array:
-        flow, (choices, parses) = self.flow, self._advanced(y)
+        flow, (choices, parses) = self.flow, self.advanced(y[:, None])
         checks.affordable(len(y) ** 2, "the Jacobian in replicator coordinates")
         centred = deviations(flow.scores, choices)
         response = -flow.mass * choices.terms[0] * centred  # ∂g/∂y, transposed

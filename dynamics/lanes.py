@@ -64,7 +64,10 @@ def step(problem: Problem, lanes: Lanes, series: Expansion) -> Lanes:
     """Advance each live lane as far as its series can be trusted."""
     xp, velocity = namespace(lanes.state), series.velocity
     allowed = TOLERANCE * problem.flow.speed(velocity[0]) + problem.scale.rounding() + 1e-300
-    hastes = [haste([problem.flow.speed(term) for term in series.gradient[-2:]], allowed), series.choices.haste()]
+    hastes = [
+        haste([problem.flow.speed(term) for term in series.gradient[-2:]], allowed),
+        series.choices.haste(),
+    ]
     if series.parses is not None:
         hastes.append(series.parses.haste())
     if problem.watcher is not None:

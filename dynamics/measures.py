@@ -111,7 +111,9 @@ def sorted_sides(geometry: "Geometry") -> tuple[Side, Side, Groups]:
     geometry.test.require_pairs()
     parses = groups(geometry.item_of_column)
     place = np.argsort(geometry.item_of_column[parses.firsts])
-    right, wrong = (s._replace(items=place[s.items]) for s in (geometry.test.right, geometry.test.wrong))
+    right, wrong = (
+        s._replace(items=place[s.items]) for s in (geometry.test.right, geometry.test.wrong)
+    )
     return right, wrong, parses
 
 

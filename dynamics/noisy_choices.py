@@ -27,7 +27,9 @@ def noisy_measures(
     right, wrong, share = pair_up(*sorted_sides(task.geometry)[:2])
     differences = dense(task.geometry.items[:, right] - task.geometry.items[:, wrong]).T
     ranked = isinstance(learner, StochasticOT)
-    kinds, kind = np.unique(np.sign(differences) if ranked else differences, axis=0, return_inverse=True)
+    kinds, kind = np.unique(
+        np.sign(differences) if ranked else differences, axis=0, return_inverse=True
+    )
     points = weights.reshape(-1, weights.shape[-1])
     log_odds, accuracy = np.zeros((2, len(points)))
     for difference, mass in zip(kinds, np.bincount(kind, share), strict=True):
@@ -59,7 +61,9 @@ def _outranks(values: Floats, preference: Floats, noise: float) -> Floats:
         below = special.ndtr(z).clip(1e-300)
         hazard = np.exp(-z * z / 2) / below
         behind = (lead[rows] < 0)[:, None]
-        underdog = np.where(behind, hazard[:, : pro.shape[1]].sum(1), hazard[:, pro.shape[1] :].sum(1))
+        underdog = np.where(
+            behind, hazard[:, : pro.shape[1]].sum(1), hazard[:, pro.shape[1] :].sum(1)
+        )
         upset = (below.prod(axis=1) * underdog).sum(axis=1) * _SPACING / np.sqrt(2 * np.pi)
         p[rows] = np.where(behind[:, 0], upset, 1 - upset)
     return p

@@ -109,7 +109,13 @@ def train_in_phases(
             weights = now + _columns(run.weights - inherited, task.constraints, names)
             judge = tested_on or task
             shown = Curves(run.times, _columns(weights, names, judge.constraints), model_of(judge))
-            yield began + run.times, np.full(len(weights), k), shown.log_odds, shown.accuracy, weights
+            yield (
+                began + run.times,
+                np.full(len(weights), k),
+                shown.log_odds,
+                shown.accuracy,
+                weights,
+            )
             now, began = weights[-1], began + duration
 
     times, phase, log_odds, accuracy, weights = map(np.concatenate, zip(*parts(), strict=True))

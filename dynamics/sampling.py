@@ -22,7 +22,11 @@ from .updates import Dice, Rule
 
 WIDTH = 50  # runs in a block
 DICE_AT_ONCE = 500_000
-_CHOICES = {MaxEnt: updates.Luce(), NoisyHG: updates.BestHarmony(), StochasticOT: updates.BestRanked()}
+_CHOICES = {
+    MaxEnt: updates.Luce(),
+    NoisyHG: updates.BestHarmony(),
+    StochasticOT: updates.BestRanked(),
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,9 +111,14 @@ def simulate(
     """
     learner = learner or MaxEnt()
     if type(learner) not in _CHOICES:
-        raise ValueError(f"learner must be MaxEnt(), NoisyHG() or StochasticOT(); found {learner!r}")
+        raise ValueError(
+            f"learner must be MaxEnt(), NoisyHG() or StochasticOT(); found {learner!r}"
+        )
     twin = learner if isinstance(learner, MaxEnt) else MaxEnt(nonnegative=learner.nonnegative)
-    model, rate = model_of(task, twin, reduce=False), checks.positive(learning_rate, "learning_rate")
+    model, rate = (
+        model_of(task, twin, reduce=False),
+        checks.positive(learning_rate, "learning_rate"),
+    )
     origin, runs = model.start(start), checks.whole(runs, "runs")
     count = min(checks.whole(saves, "saves", 2), checks.whole(updates, "updates") + 1)
     checks.affordable(runs * count * len(origin), "this simulation")
@@ -129,7 +138,9 @@ def simulate(
         batch=batch or 0,
         noise=max(noise, 1e-9) if isinstance(learner, StochasticOT) else noise,  # to break ties
         cumulative=np.cumsum(task.training[task.geometry.order]),
-        entropy=np.random.SeedSequence(seed if seed is None else checks.whole(seed, "seed", 0)).entropy,
+        entropy=np.random.SeedSequence(
+            seed if seed is None else checks.whole(seed, "seed", 0)
+        ).entropy,
         width=width,
         compiled=compiled and not is_sparse(rule.flow.scores),
     )
@@ -160,7 +171,9 @@ def _rule(model: Model, learner: Learner, batch: int | None) -> tuple[Rule, int]
     cells = batch * len(inputs.places) * flow.scores.shape[0]
     checks.affordable(max(3 * cells, np.prod(flow.scores.shape)), "sampling from this task")
     table = np.ascontiguousarray(dense(flow.scores).T)
-    rule = updates.Sampled(_CHOICES[type(learner)], table, inputs, forms, flow._replace(scores=None))
+    rule = updates.Sampled(
+        _CHOICES[type(learner)], table, inputs, forms, flow._replace(scores=None)
+    )
     return rule, int(np.clip(2_000_000 // cells, 1, WIDTH))
 
 
@@ -173,7 +186,9 @@ def _block(plan: _Plan, origin: Floats, runs: range) -> Floats:
         rule, width = resident(rule), plan.width  # a fixed shape compiles once
     seeds = (np.random.SeedSequence(plan.entropy, spawn_key=(run,)).spawn(2) for run in runs)
     generators = [[np.random.default_rng(seed) for seed in pair] for pair in seeds]
-    length = int(np.clip(DICE_AT_ONCE // (plan.width * max(plan.batch, 1) * (len(origin) + 3)), 1, 2000))
+    length = int(
+        np.clip(DICE_AT_ONCE // (plan.width * max(plan.batch, 1) * (len(origin) + 3)), 1, 2000)
+    )
 
     weights, done = np.tile(origin, (width, 1)), 0
     kept = np.empty((len(runs), len(plan.saved), len(origin)))
@@ -182,7 +197,9 @@ def _block(plan: _Plan, origin: Floats, runs: range) -> Floats:
             first = done % length
             if not first:
                 needed = min(length, plan.saved[-1] - done)
-                dice = resident(_throw(plan, generators, needed, (length, width, plan.batch), len(origin)))
+                dice = resident(
+                    _throw(plan, generators, needed, (length, width, plan.batch), len(origin))
+                )
             last = min(length, first + goal - done)
             weights, done = repeat(rule, plan.rate, weights, dice, first, last), done + last - first
         kept[:, k] = weights[: len(runs)]

@@ -22,7 +22,9 @@ class Smoothness(NamedTuple):
 
 def concave_only(model: Model, what: str) -> None:
     if model.task.hidden:
-        raise ValueError(f"{what} cannot be given: hidden structure makes the objective non-concave")
+        raise ValueError(
+            f"{what} cannot be given: hidden structure makes the objective non-concave"
+        )
 
 
 def smoothness(model: Model) -> Smoothness:

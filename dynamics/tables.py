@@ -36,7 +36,9 @@ class Result:
             return f"{value:.6g}" if isinstance(value, float) else repr(value)
 
         shown = (f.name for f in dataclasses.fields(self) if f.repr)  # type: ignore[arg-type]
-        return f"{type(self).__name__}({', '.join(f'{n}={brief(getattr(self, n))}' for n in shown)})"
+        return (
+            f"{type(self).__name__}({', '.join(f'{n}={brief(getattr(self, n))}' for n in shown)})"
+        )
 
 
 class Tabular(Result):

@@ -88,7 +88,11 @@ class Sampled(NamedTuple):
             return self.choice.output(*among.scores(self.table, dice.tokens), values, chance)
 
         # With hidden structure, the learner parses the datum by its own grammar.
-        datum = self.table[dice.tokens] if self.forms is None else best(self.forms, dice.chances[..., 1])
+        datum = (
+            self.table[dice.tokens]
+            if self.forms is None
+            else best(self.forms, dice.chances[..., 1])
+        )
         error = datum - best(self.inputs, dice.chances[..., 0])
         if isinstance(self.choice, BestRanked):
             error = namespace(error).sign(error)

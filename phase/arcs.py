@@ -48,9 +48,7 @@ class Arc(NamedTuple):
         return jump if abs(jump) > 30 * (self.noise[1] + before.noise[1]) else 0.0
 
 
-def arcs(
-    gauge: Gauge, state: Floats, until: float, rate_error: float
-) -> Iterator[Arc]:
+def arcs(gauge: Gauge, state: Floats, until: float, rate_error: float) -> Iterator[Arc]:
     """The curve up to `until`, computed only as far as it is asked for.
 
     `rate_error` is the error allowed in the velocity at each step.
@@ -68,7 +66,7 @@ def _spans(gauge: Gauge, state: Floats, until: float, atol: float) -> Iterator[l
     t, state = (0.0, state) if step is None else (step.end, step(np.array([step.end]))[:, 0])
     stepper = Stepper(gauge.flow, gauge.scale, "LSODA", RTOL, atol, Work())
     for _, smooth in groupby(stepper.steps(state, t, until), lambda s: s.origin):
-        while steps := list(islice(smooth, STEPS_PER_ARC)):  # noqa: B031
+        while steps := list(islice(smooth, STEPS_PER_ARC)):
             yield steps
 
 
@@ -99,7 +97,11 @@ def _resolve(
     rough = tails[0] > 10 * noise[0] or (not stiff and tails[1] > 30 * noise[1])
     # A pair of candidates can swap places between two nodes while the flow itself is straight.
     hurried = haste is not None and haste.max() * length > NODES
-    if splits and length > 1e-9 * end and (hurried or (rough and tails[0] > 8 * EPS * abs(value[0]))):
+    if (
+        splits
+        and length > 1e-9 * end
+        and (hurried or (rough and tails[0] > 8 * EPS * abs(value[0])))
+    ):
         middle = (start + end) / 2
         for a, b in (start, middle), (middle, end):
             inside = [step for step in steps if step.end > a and step.start < b]

@@ -54,7 +54,9 @@ class Lookout(NamedTuple):
         if self.floor is not None:
             landed = ((after.state == 0) & (before.state > 0)).any(axis=0)
             last_landing = xp.where(landed, after.time, last_landing)
-            landing = xp.where(abs(last_landing - time) < abs(landing - time), last_landing, landing)
+            landing = xp.where(
+                abs(last_landing - time) < abs(landing - time), last_landing, landing
+            )
         best = xp.where(better, rate, old.rate)
         may_stop = self.certifies & settled(self.measure.gain, speed, best, old.margin)
         notes = Notes(

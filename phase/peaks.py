@@ -1,5 +1,6 @@
 """The greatest rate of one learning curve, over all time."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -57,7 +58,9 @@ def _summit(gauge: Gauge, state: Floats, first: Opening, until: float) -> Summit
     for arc in arcs(gauge, state, end, STEP_ERROR * first.speed):
         seen.append(arc)
         best = max(best, arc.samples[1].max())
-        if certified := concave and settled(gauge.measure.gain, arc.final_speed, best, first.margin):
+        if certified := concave and settled(
+            gauge.measure.gain, arc.final_speed, best, first.margin
+        ):
             break
     if not certified and until == np.inf:
         raise SolverError(f"the search reached t = {end:g} without a certificate")
@@ -104,3 +107,10 @@ def _lowest(seen: list[Arc], before: float) -> float:
 def _reach(samples: Floats) -> float:
     """A generous guess at how high a resolved polynomial goes between its nodes."""
     return samples.max() + np.abs(samples[1:] - samples[:-1]).max() / 2
+
+
+def viewing_time(task: Task, peaks: Iterable[Peak]) -> float:
+    """A span that shows these peaks well, or else the first stretch of learning."""
+    latest = max((peak.time for peak in peaks if peak.abrupt), default=0.0)
+    natural = 20 / task.geometry.steepness if task.geometry.steepness else 1.0
+    return float(f"{max(2.5 * latest, min(natural, 20 * latest or natural)):.2g}")

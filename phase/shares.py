@@ -20,7 +20,9 @@ class Share:
         """Wilson's 95% interval, which stays sensible at 0% and 100%."""
         k, n, z = self.count, self.total, Z_95
         middle, half = k + z * z / 2, z * sqrt(k * (n - k) / max(n, 1) + z * z / 4)
-        return (middle - half) / (n + z * z) * (k > 0), (middle + half) / (n + z * z) if k < n else 1.0
+        return (middle - half) / (n + z * z) * (k > 0), (middle + half) / (
+            n + z * z
+        ) if k < n else 1.0
 
     def __add__(self, other: "Share") -> "Share":
         return Share(self.count + other.count, self.total + other.total)

@@ -42,11 +42,12 @@ class Sweep(Findings[Floats, NDArray[np.bool_]], Tabular):
         return Peak(**{n: getattr(self, n)[row].item() for n in FIELDS}, measure=self.measure)
 
     def share(self, kind: str = "abrupt") -> Share:
-        """The share that is ``"abrupt"``, or its parts: ``"recovery"`` and ``"without_fall"``."""
+        """The share that is ``"abrupt"``, ``"recovery"``, ``"without_fall"`` or ``"certified"``."""
         kinds = {
             "abrupt": self.abrupt,
             "recovery": self.recovery,
             "without_fall": self.abrupt & ~self.recovery,
+            "certified": self.certified,
         }
         return Share(int(kinds[checks.one_of(kind, kinds, "kind")].sum()), len(self))
 
@@ -119,7 +120,9 @@ def _first_pass(
     best = np.maximum(first.rate, 0)
     done = settled(gauge.measure.gain, first.speed, best, first.margin) & (gauge.flow.forms is None)
     notes = Notes(first.margin, best, zeros, *[first.value] * 3, zeros - 1, zeros - 1, zeros + done)
-    rows = np.vstack([*first, Lanes(engine.packing.pack(states), zeros, 1.0 - done, notes).packed()])
+    rows = np.vstack(
+        [*first, Lanes(engine.packing.pack(states), zeros, 1.0 - done, notes).packed()]
+    )
     return _pass(gauge, engine, until, min(engine.width, len(starts) // 8), rows)
 
 
@@ -128,12 +131,16 @@ def _pass(
 ) -> tuple[dict[str, Any], Any, Floats]:
     """Findings for lanes packed under their openings; which are unfinished; and their rows."""
     flow, head = engine.packing.flow, len(Opening._fields)
-    lookout = Lookout(engine.packing.measure(gauge.measure), flow.floor, np.bool_(flow.forms is None))
+    lookout = Lookout(
+        engine.packing.measure(gauge.measure), flow.floor, np.bool_(flow.forms is None)
+    )
     packed = engine.run(Problem(flow, gauge.scale, until, lookout), rows[head:], spare=spare)
     lanes = unpacked(packed, flow)
     notes = Notes(*lanes.notes)
     on_jump = abs(notes.landing - notes.time) <= 1e-7 * notes.time
-    summit = Summit(notes.time, notes.rate, notes.value, notes.low, on_jump, lanes.time, notes.certified)
+    summit = Summit(
+        notes.time, notes.rate, notes.value, notes.low, on_jump, lanes.time, notes.certified
+    )
     summit = summit._replace(low=np.where(notes.time > 0, notes.low, notes.lowest))
     slow = unfinished(packed, flow)
     return judge(gauge, Opening(*rows[:head]), summit), slow, rows[:, slow]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from dynamics.measures import Measure
 from dynamics.model import model_of
 from dynamics.tables import Result
 from dynamics.task import Start, Task
-from dynamics.trajectory import DEFAULT_UNTIL, crossing
+from dynamics.trajectory import DEFAULT_UNTIL, Trajectory, crossing
 
 from .arcs import Arc, arcs
 from .verdicts import opening
@@ -100,3 +100,9 @@ def _locate(curve: list[Arc], measure: Measure, before: _Sign, after: _Sign) -> 
         value, rate, _ = read_between(time)
     kind = "fastest" if before.rising else "slowest"
     return Inflection(float(time), float(rate), float(value), kind, before.is_jump or after.is_jump)
+
+
+def inflections_of(run: Trajectory, measure: str) -> list[Inflection]:
+    """Those within the span of a trajectory."""
+    options: dict[str, Any] = {"until": run.times[-1], "learner": run.model.learner}
+    return inflections(run.task, run.path.start, measure=measure, **options)

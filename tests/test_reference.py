@@ -95,7 +95,9 @@ def test_hidden_structure(case):
         run = dy.integrate(task, times=case["times"], coordinates=coordinates)
         assert_close(run.weights, case["weights"])
         assert_close(run.log_odds, case["log_odds"])
-    assert_close(dy.ensemble(task, [case["start"]], times=case["times"]).weights[0], case["weights"])
+    assert_close(
+        dy.ensemble(task, [case["start"]], times=case["times"]).weights[0], case["weights"]
+    )
     for peak in ph.find_peak(task, until=60), ph.sweep(task, [case["start"]], until=60)[0]:
         assert (peak.abrupt, peak.certified, peak.until) == (True, False, 60)
         assert peak.initial_rate == pytest.approx(case["initial_rate"])

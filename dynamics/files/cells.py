@@ -90,9 +90,9 @@ def split(text: str) -> Grid:
     check_size(text.count("\n"), 1)
     sample = text[:2_000_000].split("\n", 200)[:200]
 
-    def numbers_found(separator: str) -> int:
-        cells = (cell for line in sample for cell in line.split(separator)[1:])
-        return sum(bool(_NUMERIC.fullmatch(cell.strip('"'))) for cell in cells)
+    def numbers_found(separator: str) -> tuple[int, int]:
+        cells = [cell for line in sample for cell in line.split(separator)[1:]]
+        return sum(bool(_NUMERIC.fullmatch(cell.strip('"'))) for cell in cells), len(cells)
 
     separator = max("\t;,|", key=numbers_found)
     try:

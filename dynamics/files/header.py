@@ -54,7 +54,9 @@ def recognise(grid: Grid, layout: str | None) -> Header:
     names = [name or (short[i] if i < len(short) else "") for i, name in enumerate(names)]
     names += short[len(names) :]
     columns = [i for i, name in enumerate(names) if name and i not in roles.values()]
-    reserved = _COMPUTED.union(*_ROLES.values(), () if weights is None else _COMPUTED_BESIDE_WEIGHTS)
+    reserved = _COMPUTED.union(
+        *_ROLES.values(), () if weights is None else _COMPUTED_BESIDE_WEIGHTS
+    )
     weighted = len(names) if weights is None else len(rows[weights])
     for i in columns:
         name = names[i].casefold()
@@ -112,7 +114,9 @@ def _names_row(grid: Grid, rows: list[list[str]]) -> int:
         if is_header(row):
             is_weights = _holds_weights(row) and any(row[3:4]) and not is_named(row)
             is_title = any(row[:3]) and not is_named(row) and len(after) != len(row)
-            if not (is_header(after) and (is_weights or is_title or (is_named(after) and any(row[:3])))):
+            if not (
+                is_header(after) and (is_weights or is_title or (is_named(after) and any(row[:3])))
+            ):
                 return k
         elif len(row) > 3 and all(row[:2]) and all(map(is_number, row[2:])):
             numbered = [j for j in range(k) if len(rows[j]) > 3 and not any(rows[j][:3])]
@@ -137,7 +141,9 @@ def _roles(
     if layout is None:
         if names[:4] == ["ur", "sr", "p", "hr"]:
             layout = "prickett"
-        elif {"input", "output", "probability"} <= set(names) and names[places["frequency"]] == "probability":
+        elif {"input", "output", "probability"} <= set(names) and names[
+            places["frequency"]
+        ] == "probability":
             layout = "hgr"
         else:
             layout = "maxentot" if any(names[:3]) else "otsoft"

@@ -23,7 +23,10 @@ def read_table(grid: Grid, layout: str | None) -> Rows:
         raise grid.error(body[row], amounts[column], problem)
     frequencies, shares, violations = numbers[:, 0], numbers[:, 1], numbers[:, 2:]
 
-    inputs, outputs = _filled_down(_texts(grid, body, roles["input"])), _texts(grid, body, roles["output"])
+    inputs, outputs = (
+        _filled_down(_texts(grid, body, roles["input"])),
+        _texts(grid, body, roles["output"]),
+    )
     if not inputs[0]:
         raise grid.error(body[0], roles["input"], "the first candidate has no input")
     candidates, overt = outputs, None
@@ -41,7 +44,9 @@ def read_table(grid: Grid, layout: str | None) -> Rows:
         orphaned = violations.any(axis=1) | (orphaned & (np.bincount(forms, named) == 0)[forms])
     if (orphaned & ~named).any():
         problem = "this row has numbers but no candidate; name it, or remove the row"
-        raise grid.error(body[np.argmax(orphaned & ~named)], roles.get("hidden", roles["output"]), problem)
+        raise grid.error(
+            body[np.argmax(orphaned & ~named)], roles.get("hidden", roles["output"]), problem
+        )
 
     if header.layout == "hgr":
         index = numbered(inputs)
@@ -60,7 +65,9 @@ def read_table(grid: Grid, layout: str | None) -> Rows:
         violations=violations[named],
         overt=None if overt is None else [overt[k] for k in kept],
         short_names=[header.short_names.get(i, name) for i, name in header.constraints.items()],
-        weights=read_numbers(grid, weights_rows, [*header.constraints])[0] if weights_rows else None,
+        weights=read_numbers(grid, weights_rows, [*header.constraints])[0]
+        if weights_rows
+        else None,
     )
 
 
@@ -80,7 +87,11 @@ def _body(grid: Grid, header: Header) -> list[int]:
                 if i < len(row) and row[i].strip():
                     problem = f"'{row[i].strip()[:40]}' is in a column with no constraint name"
                     raise grid.error(k, i, problem)
-        if opening in WEIGHT_LABELS and len(row) > first + 3 and not "".join(row[first + 1 : first + 3]).strip():
+        if (
+            opening in WEIGHT_LABELS
+            and len(row) > first + 3
+            and not "".join(row[first + 1 : first + 3]).strip()
+        ):
             header.weights_row = k
         else:
             body.append(k)

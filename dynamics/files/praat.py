@@ -107,14 +107,19 @@ def read_grammar(text: str) -> Rows:
 def add_distribution(rows: Rows, text: str) -> None:
     """Give a grammar's candidates their frequencies, by input and output name."""
     stream = _Stream(text, "PairDistribution")
-    known, counts = set(zip(rows.inputs, rows.candidates, strict=True)), defaultdict[tuple, float](float)
+    known, counts = (
+        set(zip(rows.inputs, rows.candidates, strict=True)),
+        defaultdict[tuple, float](float),
+    )
     for _ in range(stream.count("pairs", 3)):
         pair = stream.string("an input"), stream.string("an output")
         weight = stream.number("a pair's weight")
         if weight < 0:
             raise stream.error(f"a frequency must not be negative; found {weight:g}")
         if weight and pair not in known:
-            raise stream.error(f"the grammar has no candidate '{pair[1]}' for the input '{pair[0]}'")
+            raise stream.error(
+                f"the grammar has no candidate '{pair[1]}' for the input '{pair[0]}'"
+            )
         counts[pair] += weight
         while stream.place < len(stream.tokens) and stream.tokens[stream.place][0] != '"':
             stream.place += 1  # some tools add columns of their own

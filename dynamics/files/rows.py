@@ -56,7 +56,10 @@ class Rows:
             candidates=candidates,
         )
         return replace(
-            task, short_names=tuple(self.short_names), layout=self.layout, stored_weights=self.weights
+            task,
+            short_names=tuple(self.short_names),
+            layout=self.layout,
+            stored_weights=self.weights,
         )
 
     def _same_candidate(self) -> Ints:

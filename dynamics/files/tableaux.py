@@ -41,7 +41,11 @@ def read_tableau(
         raise ValueError(f"expected a file name or a data frame; found {type(source).__name__}")
     name = "the data frame" if is_frame else source
     with blaming(name):
-        rows = read_table(from_frame(source), layout) if is_frame else parse(read_bytes(source), layout, sheet)
+        rows = (
+            read_table(from_frame(source), layout)
+            if is_frame
+            else parse(read_bytes(source), layout, sheet)
+        )
         if distribution is not None and rows.layout != "praat":
             raise FileFormatError("a distribution goes with a Praat grammar, and this is not one")
     if distribution is not None:

@@ -44,7 +44,9 @@ def read_weights(path: FilePath, *, sheet: str | int | None = None) -> dict[str,
         try:
             rows = parse(data, None, sheet)
         except FileFormatError as error:
-            raise FileFormatError(f"expected lines of name and weight, or a tableau: {error}") from None
+            raise FileFormatError(
+                f"expected lines of name and weight, or a tableau: {error}"
+            ) from None
         if rows.weights is None:
             raise FileFormatError("this tableau has no row of weights")
         return dict(zip(rows.names(), rows.weights.tolist(), strict=True))
@@ -74,10 +76,19 @@ def read_prior(path: FilePath, *, spread: str | None = None) -> GaussianPrior:
         checks.one_of(spread, _SPREADS, "spread")
     with blaming(path):
         data = read_bytes(path)
-        grid = workbook.read_sheet(data, None)[1] if workbook.is_workbook(data) else split(decode(data))
+        grid = (
+            workbook.read_sheet(data, None)[1]
+            if workbook.is_workbook(data)
+            else split(decode(data))
+        )
         header, names, values = _by_name(grid, 2)
         labels = [cell.strip().casefold() for cell in header[1:]]
-        stated = {kind: i for i, label in enumerate(labels) for kind in _SPREADS if label in _SPREADS[kind]}
+        stated = {
+            kind: i
+            for i, label in enumerate(labels)
+            for kind in _SPREADS
+            if label in _SPREADS[kind]
+        }
         if stated and spread not in (None, *stated):
             raise FileFormatError(f"the header says {', '.join(stated)}, not {spread}")
         if not stated and spread is None:
@@ -96,12 +107,16 @@ def read_prior(path: FilePath, *, spread: str | None = None) -> GaussianPrior:
 
 def _by_name(grid: Grid, count: int) -> tuple[list[str], list[str], Floats]:
     """The header if there is one, the names, and `count` numbers for each name."""
-    numeric = (k for k, row in enumerate(grid.rows) if any(c.strip() and is_number(c) for c in row[1:]))
+    numeric = (
+        k for k, row in enumerate(grid.rows) if any(c.strip() and is_number(c) for c in row[1:])
+    )
     first = next(numeric, None)
     if first is None:
         raise FileFormatError("found no line with a constraint's name and its numbers")
     header = grid.rows[first - 1] if first else []
-    if len(header) == 2 == count + 1 and not header[1].strip().casefold().startswith(("w", "val", "rank", "start")):
+    if len(header) == 2 == count + 1 and not header[1].strip().casefold().startswith(
+        ("w", "val", "rank", "start")
+    ):
         first, header = first - 1, []  # a weight that is a word, not a header
     body = range(first, len(grid.rows))
     for k in body:

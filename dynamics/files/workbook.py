@@ -59,7 +59,9 @@ def _read_sheet(data: bytes, sheet: str | int | None) -> tuple[str, Grid]:
         return name, grid_of(rows.items())
 
     # A stray formula among typed numbers is just a number, and so is a computed frequency.
-    margin = min(next((i for i, c in enumerate(row) if c), len(row)) for row in rows.values() if any(row))
+    margin = min(
+        next((i for i, c in enumerate(row) if c), len(row)) for row in rows.values() if any(row)
+    )
     ends = [i for i, count in computed.items() if i > margin + 2 and count >= max(constants[i], 1)]
     end = min(ends, default=None)
     needed = [(line, i) for line, i in formulas if end is None or i < end]

@@ -1,0 +1,28 @@
+"""Reading a list of test pairs."""
+
+from typing import Any
+
+from ..tables import FilePath
+from .cells import blaming, decode, read_bytes, split
+from .numerals import read_numbers
+
+
+def read_pairs(path: FilePath) -> list[tuple[Any, ...]]:
+    """Pairs for `Task.with_test`, from lines of input, right answer, wrong answer and any weight."""
+    with blaming(path):
+        grid = split(decode(read_bytes(path)))
+        rows = [[cell.strip() for cell in row] for row in grid.rows]
+        headers = (
+            k
+            for k, row in enumerate(rows)
+            if [c.casefold() for c in row[1:3]] == ["right", "wrong"]
+        )
+        body = range(next(headers, -1) + 1, len(rows))
+        for k in body:
+            if len(rows[k]) not in (3, 4):
+                raise grid.error(k, None, "expected input, right, wrong and perhaps a weight")
+        weights = read_numbers(grid, body, [3])[:, 0]
+    return [
+        ((x, right), (x, wrong), weight if given else 1.0)
+        for (x, right, wrong, *given), weight in zip(rows[body.start :], weights, strict=True)
+    ]

@@ -1,0 +1,139 @@
+"""The command line's grammar."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+LEARNERS = ("maxent", "batch", "hg-gla", "noisy-hg", "stochastic-ot")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+
+def _underscored(name: str) -> str:
+    return name.lower().replace("-", "_")
+
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "--measure": {
+        "choices": ["log_odds", "accuracy"],
+        "type": _underscored,
+        "help": "judge only the log-odds, or only proportion correct",
+    },
+    "--test": {"help": "attested, most_frequent, or a file of pairs: input, right, wrong"},
+    "--until": {"type": float, "metavar": "T", "help": "how far to look, or to draw"},
+    "--plot": {"metavar": "FIGURE", "help": "write a .png, .pdf or .svg file"},
+    "--out": {"metavar": "TABLE", "help": "write a .csv or .json file"},
+    "--seed": {"type": int, "default": 0, "help": "of the random numbers (default 0)"},
+    "--scheduler": {"metavar": "ADDRESS", "help": "send the work to a Dask cluster"},
+    "--nonnegative": {"action": "store_true", "help": "hold weights at 0 or above"},
+}
+
+
+def _command(commands: Any, name: str, summary: str, *shared: str) -> Any:
+    """A command with the options that all have, and the `shared` ones. Returns its `add_argument`."""
+    parser = commands.add_parser(name, help=summary, description=summary)
+    add = parser.add_argument_group("the task").add_argument
+    add("file", nargs="?", metavar="FILE", help="a tableau, workbook or Praat grammar")
+    add("--example", metavar="NAME", help="four, three, shj1 to shj6, five or dutch")
+    add("--layout", help="otsoft, maxentot, hgr, prickett or praat (default: recognised)")
+    add("--sheet", help="of a workbook")
+    add("--distribution", metavar="FILE", help="the PairDistribution for a Praat grammar")
+    add = parser.add_argument_group("the learner").add_argument
+    add(
+        "--start",
+        nargs="+",
+        action="extend",
+        metavar="WEIGHTS",
+        help="numbers in order, or NAME=WEIGHT, repeated (default: zeros)",
+    )
+    add("--start-file", metavar="FILE", help="names and weights, fit's output, or a grammar")
+    add("--prior-sd", type=float, metavar="SD", help="a Gaussian prior on every weight")
+    add("--prior-mean", type=float, metavar="MU", help="its mean (default 0)")
+    add("--prior-file", "--prior", metavar="FILE", help="lines of name, mean and spread")
+    add("--prior-spread", choices=["sd", "variance"], help="what that file's third column is")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    for option in shared:
+        parser.add_argument(option, **_OPTIONS[option])
+    parser.set_defaults(**{o[2:]: None for o in _OPTIONS if o not in shared})
+    return parser.add_argument
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = _Parser(
+        prog="maxent-dynamics",
+        description="When does gradual MaxEnt learning give an abrupt learning curve?",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    dynamic = ("--test", "--nonnegative", "--until")
+
+    add = _command(
+        commands,
+        "run",
+        "is learning abrupt from this start?",
+        *dynamic,
+        "--measure",
+        "--plot",
+        "--out",
+    )
+    add("--learning-rate", type=float, metavar="ETA", help="to give times in trials too")
+
+    summary = "what share of noisy starts is abrupt?"
+    add = _command(
+        commands, "sweep", summary, *dynamic, "--measure", "--out", "--seed", "--scheduler"
+    )
+    add("--noise", type=float, default=1.0, metavar="SD", help="around --start (default 1)")
+    add("--starts", type=int, default=1000, metavar="N", help="how many (default 1000)")
+    add("--learning-rate", type=float, metavar="ETA", help="to give times in trials too")
+
+    add = _command(commands, "bounds", "how much can a start matter?", *dynamic, "--plot", "--seed")
+    add("--distance", type=float, metavar="D", help="default: that of --start from zero, or 0.5")
+
+    add = _command(commands, "portrait", "draw the flow", *dynamic, "--measure")
+    add("--plot", required=True, **_OPTIONS["--plot"])
+    add("--kind", choices=["pair", "weights", "simplex", "map"], default="pair")
+    add("--axes", nargs=2, metavar="NAME", help="the two constraints that span the plane")
+    add("--colour", "--color", choices=["speed", "rate"], default="speed", help="of streamlines")
+    add(
+        "--group",
+        nargs="+",
+        action="append",
+        metavar="NAME",
+        help="a corner of the simplex, then its candidates; give three",
+    )
+
+    add = _command(commands, "fit", "the best weights, and how well they fit", "--out")
+    add("--signed", action="store_true", help="allow negative weights")
+    add("--all", action="store_true", help="list every candidate, however many")
+
+    add = _command(
+        commands, "search", "the safe radius, and abrupt starts", *dynamic, "--measure", "--seed"
+    )
+    add("--radius", type=float, metavar="R", help="also find the most abrupt start within R")
+    add("--ratio", type=float, help="the least ratio of peak to initial rate")
+    add("--no-recoveries", action="store_true", help="leave out curves that fall first")
+
+    summary = "run a learner that samples"
+    add = _command(
+        commands,
+        "simulate",
+        summary,
+        *dynamic,
+        "--measure",
+        "--plot",
+        "--out",
+        "--seed",
+        "--scheduler",
+    )
+    add("--learner", choices=LEARNERS, default="maxent", type=lambda x: x.lower().replace("_", "-"))
+    add("--learning-rate", type=float, default=0.1, metavar="ETA", help="default 0.1")
+    add("--updates", type=int, help="default: enough to pass the ODE's peak")
+    add("--batch", type=int, default=1, help="tokens in each update (default 1)")
+    add("--runs", type=int, default=100, help="default 100")
+    add("--noise", type=float, metavar="SD", help="evaluation noise (default 2)")
+
+    # A leading space stops argparse from taking "-6,6" or "-1e3" for an option.
+    return parser.parse_args([f" {word}" if re.match(r"-\.?\d", word) else word for word in argv])

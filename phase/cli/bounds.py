@@ -1,0 +1,82 @@
+"""``maxent-dynamics bounds``: what is proved from a distance, in words."""
+
+from argparse import Namespace
+from math import isfinite
+
+import numpy as np
+
+import dynamics as dy
+import phase as ph
+
+from .report import Report, as_data, save
+from .setting import Setting
+
+TIMES = np.array([1.0, 10.0, 100.0, 1000.0])
+CLAIMS = {
+    "log_odds_gap": "Their log-odds differ by at most {:.4g}.",
+    "accuracy_gap": "Their proportions correct differ by at most {:.4g}.",
+    "rate_gap": "Their rates differ by at most {:.4g}.",
+    "peak_ratio": "That near to zero, the log-odds' peak rate is at most {:.4g} times the initial rate.",
+}
+
+
+def report(setting: Setting, options: Namespace) -> Report:
+    task, start, learner, distance = setting.task, setting.start, setting.learner, options.distance
+    if distance is None:
+        distance = dy.distance(task, start, learner=learner) if setting.start_given else 0.5
+    out, near = setting.report(), dy.bounds(task, distance, learner=learner)
+    out.data |= as_data(near)
+    out.heading(
+        f"For any two learners that start within {distance:.4g} of each other, at all times:"
+    )
+    for name, claim in CLAIMS.items():
+        why = near.refused.get(name)
+        out.item(
+            f"No bound on the {name.replace('_', ' ')}: {why}."
+            if why
+            else claim.format(getattr(near, name))
+        )
+    out.data["safe_radius"] = safe_radius(out, setting)
+
+    path = dy.convergence(task, start, learner=learner)
+    gaps, speeds = path.likelihood_gap(TIMES), path.speed(TIMES)
+    goal = np.floor(dy.integrate(task, start, times=[0], learner=learner).log_odds[0] + 1e-9) + 2
+    soonest = path.earliest_time(goal)
+    where = f"is {path.distance:.4g} away" if isfinite(path.distance) else "is at infinity"
+    out.heading(
+        f"From the start, the optimum {where}. The log-odds cannot reach {goal:g} before t = {soonest:.4g}."
+    )
+    rows = [
+        [f"{t:g}", f"{gap:.3g}", f"{speed:.3g}"]
+        for t, gap, speed in zip(TIMES, gaps, speeds, strict=True)
+    ]
+    out.table([["t", "log-likelihood still to gain, at most", "speed, at most"], *rows], texts=0)
+    out.data["convergence"] = {
+        "distance": path.distance,
+        "times": TIMES,
+        "likelihood_gap": gaps,
+        "speed": speeds,
+        "log_odds": goal,
+        "earliest_time": soonest,
+    }
+    if options.plot:
+        found = ph.envelope(task, distance, until=options.until, seed=options.seed, learner=learner)
+        save(ph.plot_envelope(found), options.plot)
+    return out
+
+
+def safe_radius(out: Report, setting: Setting) -> float | None:
+    try:
+        radius = dy.safe_radius(setting.task, learner=setting.learner)
+    except ValueError as refusal:
+        out.heading(f"{str(refusal).capitalize()}.")
+        return None
+    if radius:
+        out.heading(
+            f"Safe radius: no start within {radius:.4g} of zero has abrupt log-odds (proved)."
+        )
+    else:
+        out.heading(
+            "Safe radius: 0, as the log-odds from zero do not slow down clearly enough for a proof."
+        )
+    return radius

@@ -1,0 +1,85 @@
+"""A command's findings, in words and as data."""
+
+import sys
+import textwrap
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from dynamics.arrays import Floats
+from dynamics.tables import to_json
+from dynamics.task import Task
+
+TITLES = {"log_odds": "Log-odds", "accuracy": "Proportion correct"}
+INDENT, WIDTH = 10, 100
+
+
+class Report:
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.lines: list[str] = []
+        self.data: dict[str, Any] = {}
+
+    def line(self, label: str, text: str) -> None:
+        lead = f"{label + ':' if label else '':<{INDENT - 1}} "
+        options: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
+        self.lines += textwrap.wrap(
+            text, WIDTH, initial_indent=lead, subsequent_indent=" " * INDENT, **options
+        )
+
+    def heading(self, text: str) -> None:
+        self.lines += ["", text]
+
+    def item(self, text: str) -> None:
+        self.lines.append(f"  {text}")
+
+    def table(self, rows: list[list[str]], texts: int) -> None:
+        """Aligned columns: the first `texts` to the left, and numbers to the right."""
+        rows = [[" ".join(cell.split()) for cell in row] for row in rows]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        self.lines.append("")
+        for row in rows:
+            cells = (
+                c.ljust(w) if i < texts else c.rjust(w)
+                for i, (c, w) in enumerate(zip(row, widths, strict=True))
+            )
+            self.item("  ".join(cells).rstrip())
+
+    def weights(self, weights: Floats, most: int = 10) -> str:
+        """The nonzero weights by name; of many, the largest."""
+        nonzero = np.flatnonzero(np.abs(weights) > 1e-12)
+        shown = np.sort(nonzero[np.argsort(-np.abs(weights[nonzero]), kind="stable")[:most]])
+        parts = [f"{self.task.constraints[i]}={weights[i]:.5g}" for i in shown]
+        if len(nonzero) > most:
+            parts.append(f"and {len(nonzero) - most} more")
+        elif len(nonzero) < len(weights):
+            parts.append("the rest 0" if parts else "all weights 0")
+        return ", ".join(parts)
+
+    def show(self, as_json: bool) -> None:
+        if as_json:
+            sys.stdout.flush()
+            sys.stdout.buffer.write(to_json(self.data) + b"\n")
+        else:
+            print("\n".join(self.lines))
+        sys.stdout.flush()
+
+
+def as_data(result: Any) -> dict[str, Any]:
+    return {field.name: getattr(result, field.name) for field in fields(result) if field.repr}
+
+
+def when(time: float, learning_rate: float | None) -> str:
+    return f"t = {time:.5g}" + (f" (trial {time / learning_rate:,.0f})" if learning_rate else "")
+
+
+def wrote(path: str) -> None:
+    print(f"Wrote {path}", file=sys.stderr)
+
+
+def save(figure: Any, path: str) -> None:
+    from ..plots.style import save_figure
+
+    save_figure(figure, path)
+    wrote(path)

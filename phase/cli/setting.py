@@ -1,0 +1,176 @@
+"""The task, the start and the learner that the options describe."""
+
+import os
+import re
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+import dynamics as dy
+from dynamics import checks
+from dynamics.arrays import Floats
+from dynamics.choices import count
+from dynamics.tables import file_kind
+
+from .report import Report
+
+DEMONSTRATION = np.array([6.0, -6.0, 0.0, 0.0])
+
+
+class Setting:
+    def __init__(self, options: Namespace) -> None:
+        self.options, words = options, list(options.start or [])
+        if not options.file and len(words) > 1 and os.path.isfile(words[-1]):
+            options.file = words.pop()  # --start has swallowed it
+        self._check_outputs()
+        self.task = self._task()
+        self.start_given = bool(words or options.start_file)
+        self.start = self._start(words)
+        floor = not options.signed if options.command == "fit" else options.nonnegative
+        self.learner = dy.MaxEnt(self._prior(), floor)
+
+    def _check_outputs(self) -> None:
+        options = self.options
+        read = [
+            options.file,
+            options.start_file,
+            options.prior_file,
+            options.distribution,
+            options.test,
+        ]
+        for path, kinds in (options.plot, ("png", "pdf", "svg")), (options.out, ("csv", "json")):
+            if path is not None:
+                file_kind(path, kinds)
+                sources = (x for x in read if x and os.path.exists(x) and os.path.exists(path))
+                if any(os.path.samefile(source, path) for source in sources):
+                    raise ValueError(f"'{path}' is being read; write the result somewhere else")
+
+    def _task(self) -> dy.Task:
+        options = self.options
+        if options.file is not None and options.example:
+            raise ValueError("give a FILE or --example, not both")
+        if options.file is None:
+            task = dy.examples.named(options.example or "four_candidates")
+        else:
+            reading = {name: getattr(options, name) for name in ("layout", "sheet", "distribution")}
+            task = dy.read_tableau(options.file, **reading)
+        if options.test is None:
+            return task
+        if os.path.isfile(options.test):
+            return task.with_test(dy.read_pairs(options.test))
+        return task.with_test(options.test.replace("-", "_"))
+
+    def _start(self, words: list[str]) -> Floats:
+        options, task = self.options, self.task
+        if options.command == "run" and not (options.file or options.example or self.start_given):
+            return task.weights(DEMONSTRATION + 6 * options.nonnegative)
+        start = task.weights()
+        if options.start_file:
+            sheet = (
+                options.sheet if options.start_file.lower().endswith((".xlsx", ".xlsm")) else None
+            )
+            start = task.weights(dy.read_weights(options.start_file, sheet=sheet))
+        if words and not any("=" in word for word in words):
+            if options.start_file:
+                raise ValueError(
+                    "with --start-file, --start can only change weights by NAME=WEIGHT"
+                )
+            return task.weights(
+                [_number(x) for x in " ".join(words).replace(",", " ").split()], "--start"
+            )
+        for word in words:
+            known = word.rpartition("=")[0].strip() in (*task.constraints, *task.short_names)
+            for entry in [word] if known else re.split(r"(?<=[\d.]),(?=[^=]*=)", word):
+                name, equals, value = entry.rpartition("=")
+                if not equals:
+                    raise ValueError(
+                        f"--start takes numbers or NAME=WEIGHT, not both; found '{word}'"
+                    )
+                start[task.constraint_index(name.strip())] = _number(value)
+        return task.weights(start, "--start")
+
+    def _prior(self) -> dy.GaussianPrior | None:
+        options = self.options
+        if options.prior_file:
+            if options.prior_sd is not None or options.prior_mean is not None:
+                raise ValueError("give --prior-file, or --prior-sd and --prior-mean, not both")
+            return dy.read_prior(options.prior_file, spread=options.prior_spread)
+        if options.prior_spread:
+            raise ValueError("--prior-spread describes a --prior-file, and there is none")
+        if options.prior_sd is not None:
+            return dy.GaussianPrior(options.prior_mean or 0.0, options.prior_sd)
+        if options.prior_mean is not None:
+            raise ValueError("--prior-mean needs --prior-sd")
+        return None
+
+    @contextmanager
+    def executor(self) -> Iterator[Any]:
+        if self.options.scheduler is None:
+            yield None
+            return
+        try:
+            from distributed import Client
+        except ImportError:
+            raise ValueError('--scheduler needs Dask: pip install "dask[distributed]"') from None
+        with Client(self.options.scheduler, timeout=10) as client:
+            yield client
+
+    def learning_rate(self) -> float | None:
+        rate = self.options.learning_rate
+        return None if rate is None else checks.positive(rate, "--learning-rate")
+
+    def report(self, *, start: bool = True, test: bool = True) -> Report:
+        """A report that opens by saying what was read."""
+        task, options, prior = self.task, self.options, self.learner.prior
+        source = (
+            f"{options.file} ({task.layout} layout)"
+            if options.file
+            else f"example {options.example or 'four_candidates'}"
+        )
+        sizes = {
+            "input": task.input_names,
+            "candidate": task.candidates,
+            "constraint": task.constraints,
+        }
+        report = Report(task)
+        report.line(
+            "Task",
+            f"{source}: "
+            + ", ".join(count(len(x), noun) for noun, x in sizes.items())
+            + "; hidden structure" * task.hidden,
+        )
+        report.data["task"] = {
+            "layout": task.layout,
+            "tokens": task.tokens,
+            "hidden": task.hidden,
+        } | {f"{noun}s": len(x) for noun, x in sizes.items()}
+        report.data |= {"constraints": task.constraints, "nonnegative": self.learner.nonnegative}
+        if test:
+            task.test.require_pairs()
+            report.line("Test", repr(task.test))
+            report.data["test"] = {"pairs": task.test.pair_count, **task.test.rules}
+        if prior is None:
+            penalty = "no prior"
+        elif options.prior_file:
+            penalty = (
+                f"a Gaussian prior on {len(prior.sd)} of {count(len(task.constraints), 'weight')}"
+            )
+        else:
+            penalty = f"a Gaussian prior with mean {prior.mean:g} and sd {prior.sd:g}"
+        report.line(
+            "Weights", f"{'non-negative' if self.learner.nonnegative else 'signed'}, with {penalty}"
+        )
+        if start:
+            report.line("Start", report.weights(self.start))
+            report.data["start"] = self.start
+        return report
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text.replace("−", "-"))
+    except ValueError:
+        raise ValueError(f"--start takes numbers, or NAME=WEIGHT; found '{text.strip()}'") from None

@@ -1,0 +1,103 @@
+"""``maxent-dynamics simulate``: a discrete learner, judged against its sampling error."""
+
+from argparse import Namespace
+from dataclasses import replace
+from math import ceil, isfinite
+
+import dynamics as dy
+import phase as ph
+from dynamics import checks
+from dynamics.choices import count
+
+from ..evidence import LEARNERS
+from ..peaks import viewing_time
+from .report import TITLES, Report, as_data, save, when, wrote
+from .setting import Setting
+
+
+def report(setting: Setting, options: Namespace) -> Report:
+    task, start, out = setting.task, setting.start, setting.report()
+    eta, learner = (
+        checks.positive(options.learning_rate, "--learning-rate"),
+        _learner(setting, options),
+    )
+    updates, exact = options.updates, options.learner == "batch"
+    if updates is None:
+        peaks = (ph.find_peak(task, start, measure=m, learner=setting.learner) for m in TITLES)
+        updates = max(ceil((options.until or viewing_time(task, peaks)) / eta), 100)
+    with setting.executor() as executor:
+        runs = dy.simulate(
+            task,
+            start,
+            learner=learner,
+            learning_rate=eta,
+            updates=updates,
+            batch=None if exact else options.batch,
+            runs=1 if exact else options.runs,
+            seed=options.seed,
+            executor=executor,
+        )
+    noise = "" if isinstance(learner, dy.MaxEnt) else f" with noise {learner.noise:g}"
+    out.line(
+        "Learner",
+        f"{options.learner}{noise}: {count(len(runs.weights), 'run')} of {count(updates, 'update')} at rate {eta:g}",
+    )
+    out.data |= {
+        "learner": options.learner,
+        "learning_rate": eta,
+        "updates": runs.updates,
+        "times": runs.times,
+    }
+    out.data |= {"runs": len(runs.weights), "weights": runs.weights.mean(axis=0), "evidence": {}}
+    for measure in [options.measure] if options.measure else TITLES:
+        out.data[measure] = mean = getattr(runs, measure).mean(axis=0)
+        course = f"The mean curve goes from {mean[0]:.4g} to {mean[-1]:.4g}."
+        try:
+            found = ph.judge_runs(runs, measure=measure)
+        except ValueError as refusal:
+            out.heading(f"{TITLES[measure]}: {refusal}.")
+            out.item(course)
+            continue
+        out.data["evidence"][measure] = as_data(found)
+        verdict = (
+            "abrupt" + ", as a recovery from a fall" * found.recovery
+            if found.abrupt
+            else "not shown to be abrupt"
+        )
+        out.heading(
+            f"{TITLES[measure]}: {verdict}" + ("." if exact else f" (p = {found.p_value:.2g}).")
+        )
+        out.item(course)
+        if found.abrupt:
+            out.item(
+                f"Its rate is {found.initial_rate:.3g} at first and {found.rate:.3g} around {when(found.time, eta)}."
+            )
+    if exact and not task.hidden:
+        limit = out.data["stability_limit"] = dy.stability_limit(task, learner=setting.learner)
+        if isfinite(limit):
+            out.heading(
+                f"The batch rule cannot settle at a learning rate above {limit:.4g}."
+                + " Yours is." * (eta > limit)
+            )
+        else:
+            out.heading(
+                "The objective flattens out at its optimum, so no learning rate is unstable there."
+            )
+    if options.out:
+        runs.save(options.out)
+        wrote(options.out)
+    if options.plot:
+        save(ph.plot_simulation(runs), options.plot)
+    return out
+
+
+def _learner(setting: Setting, options: Namespace) -> dy.MaxEnt | dy.NoisyHG | dy.StochasticOT:
+    kind = LEARNERS[options.learner]
+    if isinstance(kind, dy.MaxEnt):
+        if options.noise is not None:
+            raise ValueError("--noise is for noisy-hg and stochastic-ot; MaxEnt has none")
+        return setting.learner
+    if setting.learner.prior is not None:
+        raise ValueError(f"a prior is for MaxEnt learners, not {options.learner}")
+    noise = kind.noise if options.noise is None else options.noise
+    return replace(kind, noise=noise, nonnegative=setting.learner.nonnegative)

@@ -1,0 +1,125 @@
+"""``maxent-dynamics sweep``: verdicts on many noisy starts, streamed in bounded memory."""
+
+from argparse import Namespace
+from collections import deque
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+import dynamics as dy
+import phase as ph
+from dynamics import checks
+from dynamics.choices import count
+from dynamics.learners import check_floor
+from dynamics.tables import Columns, write_table
+
+from ..sweeps import FIELDS
+from .report import TITLES, Report, when, wrote
+from .setting import Setting
+
+MAX_STARTS = 10**10
+WEIGHTS_AT_ONCE = 2_000_000
+WORTH_COMPILING = 1_500_000  # starts × candidates: less is over before JAX would have loaded
+KINDS = ("abrupt", "without_fall", "recovery", "certified")
+
+
+class Tally:
+    """One measure's results so far."""
+
+    def __init__(self) -> None:
+        self.shares = dict.fromkeys(KINDS, ph.Share(0, 0))
+        self.medians: dict[str, float] = {}
+
+    def add(self, found: ph.Sweep) -> None:
+        for kind in self.shares:
+            self.shares[kind] += found.share(kind)
+        if not self.medians and found.abrupt.any():  # the first part is a large random sample
+            names = ("initial_rate", "rate", "time")
+            self.medians = {n: float(np.median(getattr(found, n)[found.abrupt])) for n in names}
+
+
+def report(setting: Setting, options: Namespace) -> Report:
+    task, total, eta = (
+        setting.task,
+        checks.whole(options.starts, "--starts"),
+        setting.learning_rate(),
+    )
+    checks.positive(total, "--starts", limit=MAX_STARTS)
+    check_floor(task, setting.learner, setting.start)
+    tallies = {measure: Tally() for measure in ([options.measure] if options.measure else TITLES)}
+    out, floor = setting.report(), setting.learner.nonnegative
+    out.line(
+        "Noise",
+        f"sd {options.noise:g}{', clipped at 0' * floor}; {count(total, 'start')}; seed {options.seed}",
+    )
+    rng, size = (
+        np.random.default_rng(checks.whole(options.seed, "--seed", 0)),
+        WEIGHTS_AT_ONCE // max(len(setting.start), 4),
+    )
+    checks.positive(options.noise, "--noise", or_zero=True)
+
+    def parts(bar: Any, executor: Any) -> Iterator[Columns]:
+        for first in range(0, total, size):
+            starts = dy.noisy_starts(
+                task,
+                options.noise,
+                min(size, total - first),
+                around=setting.start,
+                seed=rng,
+                nonnegative=floor,
+            )
+            table: dict[str, Any] = {}
+            for measure, tally in tallies.items():
+                found = ph.sweep(
+                    task,
+                    starts,
+                    measure=measure,
+                    learner=setting.learner,
+                    until=options.until,
+                    executor=executor,
+                    compiled=total * max(len(task.candidates), 8) > WORTH_COMPILING,
+                    progress=bar.update,
+                )
+                tally.add(found)
+                table |= (
+                    {f"{measure}:{n}": getattr(found, n) for n in FIELDS}
+                    if table
+                    else found.columns()
+                )
+            yield table
+
+    with (
+        setting.executor() as executor,
+        tqdm(total=total * len(tallies), unit=" peaks", unit_scale=True, leave=False) as bar,
+    ):
+        if options.out:
+            write_table(options.out, parts(bar, executor))
+        else:
+            deque(parts(bar, executor), maxlen=0)
+    if options.out:
+        wrote(options.out)
+
+    out.data |= {"starts": total, "noise": options.noise, "seed": options.seed}
+    for k, (measure, tally) in enumerate(tallies.items()):
+        data = _summarise(out, measure, tally, eta)
+        out.data |= {measure: data} if k else data
+    return out
+
+
+def _summarise(out: Report, measure: str, tally: Tally, eta: float | None) -> dict[str, Any]:
+    shares, medians = tally.shares, tally.medians
+    out.heading(f"{TITLES[measure]}: abrupt from {shares['abrupt']} of the starts.")
+    out.item(f"With no fall: {shares['without_fall']}.")
+    out.item(f"As a recovery from a fall: {shares['recovery']}.")
+    if medians:
+        out.item(
+            f"Medians of the abrupt: the rate starts at {medians['initial_rate']:.3g} and peaks at "
+            f"{medians['rate']:.3g}, at {when(medians['time'], eta)}."
+        )
+    out.item(f"Certified: {shares['certified'].count:,} of {shares['certified'].total:,}.")
+    data = {
+        k: {"count": s.count, "value": s.value, "interval": s.interval} for k, s in shares.items()
+    }
+    return {"measure": measure, **data, "medians": medians}

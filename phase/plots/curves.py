@@ -1,0 +1,127 @@
+"""Learning curves."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from dynamics.curves import Curves
+from dynamics.origins import Phases
+from dynamics.sampling import Simulation
+from dynamics.trajectory import Trajectory, integrate
+
+from ..envelopes import Envelope
+from ..turning import Inflection, inflections_of
+from .style import COLOURS, MEASURES, RATES, TIME, canvas, label, legend, mark_inflections, pen
+
+
+def draw_curve(
+    ax: Any,
+    run: Curves,
+    measure: str,
+    points: Sequence[Inflection] = (),
+    *,
+    rate: bool = False,
+    index: int = 0,
+) -> list[Any]:
+    """One measure's curve or its rate, with `points` marked. Returns the marks."""
+    values = run.curve(measure)[rate]
+    thin = {"linewidth": 0.7, "alpha": 0.5} if values.ndim > 1 else {}
+    ax.plot(run.times, values.T, gid="curve", **pen(index) | thin)
+    label(ax, y=(RATES if rate else MEASURES)[measure])
+    if rate:
+        ax.axhline(0, color="0.75", linewidth=0.6, zorder=0)
+    places = np.array([(point.time, point.rate if rate else point.value) for point in points])
+    return mark_inflections(ax, points, places, pen(index)["color"])
+
+
+def plot_curves(
+    run: Curves | Sequence[Curves], *, ax: Any = None, log_time: bool = False
+) -> Figure:
+    """Both measures above their rates, with inflections marked.
+
+    `run` is a trajectory, a list of them or an ensemble. `ax` is four axes, or one for the
+    log-odds alone.
+    """
+    runs = [run] if isinstance(run, Curves) else list(run)
+    alone = ax is not None and np.size(ax) == 1
+    panels = [canvas(ax, (0, 0))] if alone else canvas(ax, (6.8, 4.4), 2, 2, sharex=True)
+    marks = []
+    for k, each in enumerate(runs):
+        for column, measure in enumerate(["log_odds"] if alone else MEASURES):
+            points = inflections_of(each, measure) if isinstance(each, Trajectory) else []
+            for row, panel in enumerate(panels[column::2]):
+                marks += draw_curve(panel, each, measure, points, rate=bool(row), index=k)
+    for panel in panels[-2:]:
+        label(panel, x=TIME)
+    for panel in panels if log_time else ():
+        panel.set_xscale("symlog", linthresh=1 / runs[0].model.scale.steepness)
+        panel.set_xlim(left=0)
+    legend(panels[0], marks)
+    return panels[0].figure
+
+
+def plot_envelope(found: Envelope, *, ax: Any = None) -> Figure:
+    """The bounds as bands around the zero-start curves, with learners inside them."""
+    panels, centre, limits = canvas(ax, (7.2, 2.7), 1, 3), found.centre, found.bounds
+    shown = {
+        "log_odds": MEASURES["log_odds"],
+        "rate": RATES["log_odds"],
+        "accuracy": MEASURES["accuracy"],
+    }
+    for panel, (name, text) in zip(panels, shown.items(), strict=True):
+        curve, gap = getattr(centre, name), getattr(limits, f"{name}_gap")
+        others = getattr(found.learners, name).T
+        key = panel.plot(centre.times, curve, color="black", zorder=3, label="from zero")
+        key += panel.plot(
+            centre.times,
+            others,
+            color=COLOURS[0],
+            lw=0.5,
+            alpha=0.6,
+            label=f"from distance {limits.distance:.3g}",
+        )
+        if np.isfinite(gap):
+            edges = np.clip(
+                [curve - gap, curve + gap], *((0, 1) if name == "accuracy" else (None, None))
+            )
+            key.append(panel.fill_between(centre.times, *edges, color="0.87", lw=0, label="bound"))
+        label(panel, "time t", text)
+        if panel is panels[0]:
+            legend(panel, key)
+    return panels[0].figure
+
+
+def plot_simulation(runs: Simulation, limit: Curves | None = None, *, ax: Any = None) -> Figure:
+    """The runs' mean and their middle 90%, over the MaxEnt ODE from the same start."""
+    if limit is None:
+        limit = integrate(
+            runs.task, runs.weights[0, 0], times=runs.times, learner=runs.model.learner
+        )
+    panels = canvas(ax, (6.8, 2.8), 1, 2)
+    for panel, (measure, text) in zip(panels, MEASURES.items(), strict=True):
+        curves = getattr(runs, measure)
+        low, high = np.quantile(curves, [0.05, 0.95], axis=0)
+        key = [
+            *panel.plot(
+                runs.times, curves.mean(axis=0), label=f"mean of {len(curves)} runs", **pen(0)
+            ),
+            panel.fill_between(
+                runs.times, low, high, color=COLOURS[0], alpha=0.22, lw=0, label="middle 90%"
+            ),
+            *panel.plot(limit.times, getattr(limit, measure), "k--", lw=1.1, label="MaxEnt ODE"),
+        ]
+        label(panel, TIME, text)
+    legend(panels[0], key)
+    return panels[0].figure
+
+
+def plot_phases(phases: Phases, *, measure: str = "log_odds", ax: Any = None) -> Figure:
+    """One curve across several tasks, with a line at each switch."""
+    ax = canvas(ax, (4.6, 2.8))
+    ax.plot(phases.times, getattr(phases, measure), gid="curve", **pen(0))
+    style = {"color": "0.4", "ls": ":", "lw": 1, "label": "switch of task", "gid": "switch"}
+    legend(ax, [ax.axvline(time, **style) for time in phases.switches])
+    label(ax, TIME, MEASURES[measure])
+    return ax.figure

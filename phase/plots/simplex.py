@@ -1,0 +1,133 @@
+"""Portraits of the probability simplex, alone or beside weight space."""
+
+from collections.abc import Mapping
+from itertools import combinations
+from typing import Any
+
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from dynamics.model import model_of
+from dynamics.task import Task
+
+from ..planes import shortened
+from ..portraits import weight_portrait
+from ..simplex import SimplexPortrait, on_simplex, simplex_portrait
+from .curves import draw_curve
+from .style import LITERAL, TIME, canvas, label, legend, legend_below
+from .weights import draw_path, draw_weight_portrait, stream
+
+
+def draw_simplex(ax: Any, portrait: SimplexPortrait) -> list[Any]:
+    """The edges, the corners' names and p⁺."""
+    vertices = portrait.vertices
+    for i, j in combinations(range(len(vertices)), 2):
+        behind = len(vertices) == 4 and (i, j) == (0, 2)
+        ax.plot(*vertices[[i, j]].T, color="0.35", lw=0.8, ls=":" if behind else "-", zorder=2)
+    for name, vertex in zip(portrait.corners, vertices, strict=True):
+        low, text = vertex[1] < 0.3, "\n".join(map(shortened, name.split("\n")[:2]))
+        inward = ("left" if vertex[0] < 0.5 else "right") if low else "center"
+        shift = {"left": -8, "right": 8, "center": 8 * (vertex[0] > 1)}[inward]
+        ax.annotate(
+            text, vertex, (shift, -6 if low else 6), textcoords="offset points",
+            ha=inward, va="top" if low else "bottom", fontsize=8, **LITERAL,
+        )  # fmt: skip
+    ax.set(
+        xlim=(-0.06, vertices[:, 0].max() + 0.08),
+        ylim=(-0.13, vertices[:, 1].max() + 0.14),
+        aspect="equal",
+    )
+    ax.set_axis_off()
+    target = portrait.place(portrait.target)
+    return ax.plot(
+        *target,
+        "k*",
+        ms=11,
+        mec="white",
+        mew=0.5,
+        zorder=7,
+        label="training data, p⁺",
+        gid="target",
+    )
+
+
+def draw_surface(ax: Any, portrait: SimplexPortrait) -> list[Any]:
+    """Where the constraints confine p, if that is less than the whole simplex."""
+    if not portrait.surface:
+        return []
+    width = 4 if portrait.dimension == 1 else 0.5
+    lines = [portrait.place(rule) for rule in portrait.surface]
+    style = {"color": "#88AAAA", "linewidth": width, "alpha": 0.6, "zorder": 1.5, "gid": "surface"}
+    return [ax.add_collection(LineCollection(lines, label="where p can be", **style))]
+
+
+def draw_simplex_streamlines(ax: Any, portrait: SimplexPortrait) -> list[Any]:
+    """The replicator field. Only three candidates under the plain learner have one to draw."""
+    if portrait.stream is not None:
+        stream(ax, *portrait.stream, color="0.65")
+    return []
+
+
+def draw_simplex_trajectories(ax: Any, portrait: SimplexPortrait) -> list[Any]:
+    key = []
+    for k, (orbit, path, turns) in enumerate(
+        zip(portrait.orbits, portrait.paths, portrait.turns, strict=True)
+    ):
+        key += draw_path(ax, orbit, portrait.place(path), portrait.place(turns), k)
+    return key
+
+
+def _draw_all(ax: Any, portrait: SimplexPortrait) -> list[Any]:
+    layers = draw_simplex_streamlines, draw_simplex_trajectories, draw_surface, draw_simplex
+    key = [artist for layer in layers for artist in layer(ax, portrait)]
+    anywhere = not portrait.surface and not portrait.grouped
+    label(
+        ax,
+        title="The simplex" + ", by groups" * portrait.grouped + ", all of it in reach" * anywhere,
+    )
+    return key
+
+
+def plot_simplex_portrait(
+    task: Task | SimplexPortrait, starts: Any = None, *, ax: Any = None, **options: Any
+) -> Figure:
+    """All the layers. Give a task with `simplex_portrait`'s options, or its result."""
+    portrait = (
+        task if isinstance(task, SimplexPortrait) else simplex_portrait(task, starts, **options)
+    )
+    ax = canvas(ax, (4.4, 4.5))
+    legend_below(ax, _draw_all(ax, portrait), gap=0)
+    return ax.figure
+
+
+def plot_pair(
+    task: Task,
+    starts: Any = None,
+    *,
+    groups: Mapping[str, Any] | None = None,
+    ax: Any = None,
+    colour: str = "speed",
+    **options: Any,
+) -> Figure:
+    """The same trajectories in weight space and on the simplex, with their learning curves.
+
+    `ax` is four axes: weights, simplex, curve and rate. The options are `weight_portrait`'s.
+    """
+    weights = weight_portrait(task, starts, **options)
+    simplex = on_simplex(
+        model_of(task, options.get("learner"), reduce=False), weights.orbits, groups
+    )
+    own = ax is None
+    panels = canvas(ax, (7.4, 6.0), 2, 2, height_ratios=[1.9, 1])
+    key = draw_weight_portrait(panels[0], weights, colour) + _draw_all(panels[1], simplex)
+    for row, panel in enumerate(panels[2:]):
+        for k, orbit in enumerate(weights.orbits):
+            draw_curve(
+                panel, orbit.run, weights.measure, orbit.inflections, rate=bool(row), index=k
+            )
+        label(panel, x=TIME)
+    if own:
+        legend(panels[0].figure, key, loc="outside lower center", ncols=5)
+    else:
+        legend_below(panels[1], key, gap=0, columns=2)
+    return panels[0].figure

@@ -1,0 +1,106 @@
+"""What all the figures share: colours, literal text, and saving. No global state is touched."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+
+from dynamics.arrays import Floats
+from dynamics.tables import FilePath, file_kind, replacing
+
+from ..planes import shortened
+from ..turning import Inflection
+
+FORMATS = ("png", "pdf", "svg")
+# Okabe and Ito's colours, which colour-blind readers can tell apart; dashes do so in grey print.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+DASHES = ("-", (0, (5, 1.2)), (0, (1.2, 1)), (0, (5, 1, 1, 1)))
+MARKERS = {"fastest": "^", "slowest": "v"}
+MEASURES = {"log_odds": "log-odds, E[λ]", "accuracy": "proportion correct"}
+RATES = {"log_odds": "rate of log-odds", "accuracy": "rate of proportion correct"}
+TIME = "time t (learning rate × updates)"
+# Users' names are text, whatever $, _ or \ they hold.
+LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+
+
+def pen(k: int) -> dict[str, Any]:
+    """How the k-th trajectory is drawn, in every panel."""
+    return {
+        "color": COLOURS[k % len(COLOURS)],
+        "linestyle": DASHES[k % len(DASHES)],
+        "linewidth": 1.7,
+    }
+
+
+def canvas(
+    ax: Any, size: tuple[float, float], rows: int = 1, columns: int = 1, **options: Any
+) -> Any:
+    """The caller's axes, or a new figure's: one Axes, or a flat array of several."""
+    if ax is None:
+        ax = Figure(figsize=size, layout="constrained").subplots(rows, columns, **options)
+        for each in np.ravel(ax):
+            dress(each)
+    flat = np.ravel(ax)
+    if len(flat) != rows * columns:
+        raise ValueError(f"this figure needs {rows * columns} axes; found {len(flat)}")
+    return flat if len(flat) > 1 else flat[0]
+
+
+def dress(ax: Any) -> None:
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.tick_params(labelsize=8)
+
+
+def label(ax: Any, x: str | None = None, y: str | None = None, title: str | None = None) -> None:
+    for setter, text in (ax.set_xlabel, x), (ax.set_ylabel, y), (ax.set_title, title):
+        if text is not None:
+            setter(text, fontsize=9, **LITERAL)
+
+
+def legend(owner: Any, handles: Iterable[Any], **options: Any) -> None:
+    """A key with one entry for each label."""
+    entries = {handle.get_label(): handle for handle in handles}
+    if entries:
+        names = [shortened(name, 44) for name in entries]
+        options = {"fontsize": 7.5, "frameon": False, "columnspacing": 1.2, **options}
+        for text in owner.legend(list(entries.values()), names, **options).get_texts():
+            text.set(**LITERAL)
+
+
+def legend_below(ax: Any, handles: Iterable[Any], gap: float = 36, columns: int = 3) -> None:
+    from matplotlib.transforms import ScaledTranslation
+
+    below = ax.transAxes + ScaledTranslation(0, -gap / 72, ax.figure.dpi_scale_trans)
+    legend(
+        ax,
+        handles,
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=below,
+        ncols=columns,
+    )
+
+
+def mark_inflections(
+    ax: Any, points: Sequence[Inflection], places: Floats, colour: str
+) -> list[Any]:
+    """A triangle at each place: pointing up where the rate is greatest, down where least."""
+    marks = []
+    for kind, marker in MARKERS.items():
+        chosen = [place for point, place in zip(points, places, strict=True) if point.kind == kind]
+        if chosen:
+            style = {"marker": marker, "markeredgecolor": "black", "markeredgewidth": 0.7, "ms": 7}
+            marks += ax.plot(
+                *np.transpose(chosen), ls="", color=colour, zorder=6, label=kind, gid=kind, **style
+            )
+    return marks
+
+
+def save_figure(figure: Any, path: FilePath, dpi: int = 200) -> None:
+    """Write a PNG, PDF or SVG file, whole or not at all."""
+    kind = file_kind(path, FORMATS)
+    # Journals ask for TrueType fonts in a PDF.
+    with replacing(path) as file, matplotlib.rc_context({"pdf.fonttype": 42}):
+        figure.savefig(file, format=kind, dpi=dpi)

@@ -1,0 +1,147 @@
+"""Portraits of weight space, and the layers that they are built from.
+
+Each layer takes axes and a `WeightPortrait`, and returns the artists that belong in a key.
+"""
+
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.collections import LineCollection
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+
+from dynamics import checks
+from dynamics.arrays import Floats
+from dynamics.task import Task
+
+from ..orbits import Orbit
+from ..portraits import WeightPortrait, weight_portrait
+from .style import RATES, canvas, label, legend_below, mark_inflections, pen
+
+_GREYS = ListedColormap(colormaps["Greys"](np.linspace(0.22, 0.72, 128)))
+_BLUE_TO_OCHRE = ListedColormap(colormaps["cividis"](np.linspace(0.1, 0.9, 128)))
+
+
+def stream(ax: Any, x: Floats, y: Floats, velocity: Floats, **style: Any) -> Any:
+    u, v = np.ma.masked_invalid(np.moveaxis(velocity, -1, 0))
+    found = ax.streamplot(x, y, u, v, density=0.9, linewidth=0.6, arrowsize=0.65, zorder=1, **style)
+    found.lines.set_gid("streamlines")
+    return found.lines
+
+
+def draw_streamlines(ax: Any, portrait: WeightPortrait, colour: str = "speed") -> list[Any]:
+    """Coloured by ``"speed"`` or by ``"rate"``, with a colour bar."""
+    if checks.one_of(colour, ("speed", "rate"), "colour") == "speed":
+        style, text = {"color": portrait.speed, "cmap": _GREYS}, "speed ‖g‖"
+    else:
+        style, text = {"color": portrait.rate, "cmap": _BLUE_TO_OCHRE}, RATES[portrait.measure]
+    style["color"] = np.ma.masked_invalid(style["color"])
+    colour_bar(ax, stream(ax, portrait.x, portrait.y, portrait.velocity, **style), text)
+    return []
+
+
+def colour_bar(ax: Any, artist: Any, text: str, **options: Any) -> Any:
+    bar = ax.figure.colorbar(artist, ax=ax, fraction=0.04, pad=0.02, aspect=28, **options)
+    bar.set_label(text, fontsize=8)
+    bar.ax.tick_params(labelsize=7)
+    return bar
+
+
+def _branches(ax: Any, lines: list[Floats], text: str, **style: Any) -> list[Any]:
+    if not lines:
+        return []
+    return [ax.add_collection(LineCollection(lines, label=text, gid=text, **style), autolim=False)]
+
+
+def draw_nullclines(ax: Any, portrait: WeightPortrait) -> list[Any]:
+    across, up = portrait.nullclines
+    style = {"color": "#882255", "linewidth": 0.9, "zorder": 2}
+    return _branches(ax, across, "ẋ = 0", linestyle=(0, (7, 2)), **style) + _branches(
+        ax, up, "ẏ = 0", linestyle=(0, (2, 2)), **style
+    )
+
+
+def draw_peak_curve(ax: Any, portrait: WeightPortrait) -> list[Any]:
+    """Where the acceleration is 0."""
+    style = {"color": "#DDAA33", "alpha": 0.65, "linewidth": 3.5, "zorder": 1.5}
+    return _branches(ax, portrait.peak_curve, "rate peaks", **style) + _branches(
+        ax, portrait.trough_curve, "rate is least", linestyle=(0, (0.6, 0.6)), **style
+    )
+
+
+def draw_equilibria(ax: Any, portrait: WeightPortrait) -> list[Any]:
+    """A star for a point of rest, a line for a neutral direction, an arrow for an escape."""
+    rest, style = portrait.rest, {"color": "black", "zorder": 5, "gid": "equilibrium"}
+    note = "" if portrait.invariant else " (projected)"
+    if rest.points is not None:
+        return ax.plot(
+            *rest.points.T, "*", ms=11, mec="white", mew=0.5, label=f"equilibrium{note}", **style
+        )
+    if rest.line is not None:
+        point, direction = rest.line
+        return [
+            ax.axline(point, point + direction, lw=2, label=f"line of equilibria{note}", **style)
+        ]
+    assert rest.escape is not None
+    if np.linalg.norm(rest.escape) < 0.05:
+        return ax.plot([], [], " ", label="optimum at infinity, out of this plane")
+    heading = rest.escape / [np.ptp(portrait.x), np.ptp(portrait.y)]
+    heading /= np.abs(heading).max()
+    ax.annotate(
+        "", 0.5 + 0.495 * heading, 0.5 + 0.41 * heading, "axes fraction",
+        arrowprops={"arrowstyle": "-|>", "color": "black", "lw": 1.6}, zorder=5, gid="escape",
+    )  # fmt: skip
+    return ax.plot([], [], "k>", ms=5, label="to the optimum at infinity")
+
+
+def draw_path(ax: Any, orbit: Orbit, path: Floats, turns: Floats, index: int) -> list[Any]:
+    """One trajectory on the page: its start, its course and its inflections."""
+    colour = pen(index)["color"]
+    ax.plot(*path.T, zorder=4, gid="trajectory", **pen(index))
+    start = ax.plot(
+        *path[0],
+        "o",
+        mfc="white",
+        mec=colour,
+        mew=1.3,
+        ms=5,
+        zorder=5,
+        label="start",
+        clip_on=False,
+    )
+    return start + mark_inflections(ax, orbit.inflections, turns, colour)
+
+
+def draw_trajectories(ax: Any, portrait: WeightPortrait) -> list[Any]:
+    project, key = portrait.plane.project, []
+    for k, orbit in enumerate(portrait.orbits):
+        key += draw_path(ax, orbit, project(orbit.run.weights), project(orbit.turning_weights), k)
+    return key
+
+
+def draw_weight_portrait(ax: Any, portrait: WeightPortrait, colour: str = "speed") -> list[Any]:
+    key = draw_streamlines(ax, portrait, colour)
+    for layer in draw_trajectories, draw_peak_curve, draw_nullclines, draw_equilibria:
+        key += layer(ax, portrait)
+    ax.set(xlim=portrait.x[[0, -1]], ylim=portrait.y[[0, -1]])
+    kind = "an invariant plane" if portrait.invariant else "a projection on a slice"
+    label(ax, *portrait.plane.labels, title=f"Weight space: {kind}")
+    return key
+
+
+def plot_weight_portrait(
+    task: Task | WeightPortrait,
+    starts: Any = None,
+    *,
+    ax: Any = None,
+    colour: str = "speed",
+    **options: Any,
+) -> Figure:
+    """All the layers. Give a task with `weight_portrait`'s options, or its result."""
+    portrait = (
+        task if isinstance(task, WeightPortrait) else weight_portrait(task, starts, **options)
+    )
+    ax = canvas(ax, (4.8, 4.6))
+    legend_below(ax, draw_weight_portrait(ax, portrait, colour))
+    return ax.figure
