@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = Any  # NumPy's or JAX's; for scores, also SciPy's sparse kind
-Floats: TypeAlias = NDArray[np.float64]
+Floats: TypeAlias = NDArray[Any]  # of float64, which NumPy's stubs often lose track of
 Ints: TypeAlias = NDArray[np.intp]
 
 EPS = float(np.finfo(float).eps)

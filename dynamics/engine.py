@@ -8,6 +8,7 @@ from . import lanes
 from .arrays import Floats, Ints, is_sparse
 from .flow import Flow
 from .lanes import Problem
+from .measures import Accuracy, Measure
 from .model import Model
 from .packing import Packing, packing
 from .parallel import jax_is_usable
@@ -75,9 +76,14 @@ def unfinished(rows: Floats, flow: Flow) -> Ints:
     return np.flatnonzero((lanes.unpacked(rows, flow).live > 0) | ~np.isfinite(rows.sum(axis=0)))
 
 
-def choose_engine(model: Model, count: int, compiled: bool | None, pairs: int = 0) -> Engine | None:
+def choose_engine(
+    model: Model, count: int, compiled: bool | None, measure: Measure | None = None
+) -> Engine | None:
     """The engine for `count` starts, or None if they are better solved one at a time."""
     flow = model.flow
+    pairs = 0
+    if isinstance(measure, Accuracy):  # a crowd's series stops at the acceleration
+        pairs = MAX_ROWS + 1 if measure.crowds else len(measure.weight)
     height = max(*flow.scores.shape, pairs)
     if is_sparse(flow.scores) or height > MAX_ROWS or (compiled is None and count <= HANDFUL):
         return None

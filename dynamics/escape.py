@@ -53,7 +53,7 @@ def escape_direction(flow: Flow, attested: np.ndarray) -> Floats | None:
 
 
 def can_be_positive(rows: Floats, walls: Floats) -> np.ndarray:
-    """Which of ``rows @ z`` can be positive while none of them, or of ``walls @ z``, is negative."""
+    """Which of ``rows @ z`` can be positive with none of them, or ``walls @ z``, negative."""
     from scipy import optimize, sparse
 
     both = np.vstack([rows, walls])

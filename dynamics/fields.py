@@ -60,7 +60,7 @@ class Unreplicate:
         self.inputs, self.origin = flow.inputs, state[:, None]
         self.harmonies = flow.scores.T @ self.origin
         checks.affordable(np.prod(flow.scores.shape), "replicator coordinates")
-        self.inverse = np.linalg.pinv(self._relative(dense(flow.scores).T), rtol=None)
+        self.inverse = np.linalg.pinv(self._relative(dense(flow.scores).T), rtol=1e-13)
 
     def _relative(self, rows: Floats) -> Floats:
         return rows - self.inputs.spread(rows[self.inputs.firsts])

@@ -78,7 +78,7 @@ def span(columns: Array) -> Floats:
             return np.eye(m)
         if is_sparse(columns):
             return np.linalg.qr(vectors[:, values > 1e-11] * size[:, None])[0]
-        columns = np.linalg.qr(columns.T, mode="r").T
+        columns = np.transpose(np.linalg.qr(columns.T, mode="r"))
     directions, sizes, _ = np.linalg.svd(columns, full_matrices=False)
     return directions[:, sizes > sizes.max(initial=0) * max(m, n, 16) * EPS]
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .arrays import Array, Floats, Ints, is_sparse, namespace, norms, squared_norms
+from .arrays import Array, Floats, Ints, namespace, norms, squared_norms
 from .choices import Side, pair_up
 from .crowds import Crowd
 from .flow import Expansion
@@ -81,7 +81,8 @@ class Accuracy(NamedTuple):
         small = xp.exp(-xp.abs(x))
         large = 1 / (1 + small)
         # With s = logistic(x) and bend = s (1 − s): ṡ = bend ẋ, and d(bend)/dt = (1 − 2s) ṡ.
-        bend, tilt, ds = [small * large * large], [xp.sign(x) * (small - 1) * large], []
+        bend, tilt = [small * large * large], [xp.sign(x) * (small - 1) * large]
+        ds: list[Array] = []
         for k in range(len(dx)):
             if k:
                 bend.append(_product_term(tilt, ds) * (1 / k))
@@ -137,7 +138,9 @@ def build(name: str, geometry: "Geometry", scores: Array) -> Measure:
     if hidden:
         distance = _loose_gain(scores)
     else:
-        distance = weight @ _distances(scores, i, j) + sum(_spread(scores, c) for c in crowds)
+        distance = float(weight @ _distances(scores, i, j)) + sum(
+            _spread(scores, c) for c in crowds
+        )
     # Pairs of no weight round the count up, so that similar tests share compiled code.
     spare = (0, -len(i) % 2 ** max(len(i).bit_length() - 3, 0))
     i, j, weight = np.pad(i, spare), np.pad(j, spare), np.pad(weight, spare)
@@ -161,11 +164,3 @@ def _spread(scores: Array, crowd: Crowd) -> float:
     means = [c @ side.weights / share for c, side in zip(columns, crowd, strict=True)]
     squares = sum(squared_norms(c) @ s.weights for c, s in zip(columns, crowd, strict=True))
     return float(share * np.sqrt(max(squares / share - 2 * means[0] @ means[1], 0)))
-
-
-def fits_lanes(measure: Measure) -> bool:
-    """Whether its series can be taken to any order, on JAX."""
-    if isinstance(measure, LogOdds):
-        return True
-    crowded = isinstance(measure, Accuracy) and bool(measure.crowds)
-    return not crowded and not is_sparse(measure.items.scores)

@@ -22,7 +22,7 @@ class Names:
 
     @cached_property
     def places(self) -> dict[Any, list[int]]:
-        places = defaultdict(list)
+        places: dict[Any, list[int]] = defaultdict(list)
         for j, (x, name) in enumerate(zip(self.inputs, self.candidates, strict=True)):
             for alias in {name} if self.overt is None else {name, str(self.overt[j])}:
                 places[alias].append(j)

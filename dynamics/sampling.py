@@ -22,7 +22,7 @@ from .updates import Dice, Rule
 
 WIDTH = 50  # runs in a block
 DICE_AT_ONCE = 500_000
-_CHOICES = {
+_CHOICES: dict[type, Any] = {
     MaxEnt: updates.Luce(),
     NoisyHG: updates.BestHarmony(),
     StochasticOT: updates.BestRanked(),
@@ -181,7 +181,7 @@ def _block(plan: _Plan, origin: Floats, runs: range) -> Floats:
     rule, repeat, resident = plan.rule, _repeat, lambda arrays: arrays
     width = len(runs)
     if plan.compiled and jax_is_usable():
-        from .compiled_updates import repeat, resident  # type: ignore[assignment]
+        from .compiled_updates import repeat, resident
 
         rule, width = resident(rule), plan.width  # a fixed shape compiles once
     seeds = (np.random.SeedSequence(plan.entropy, spawn_key=(run,)).spawn(2) for run in runs)

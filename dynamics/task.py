@@ -249,7 +249,8 @@ class Task:
     def __repr__(self) -> str:
         return (
             f"Task(inputs={len(self.input_names)}, candidates={len(self.candidates)}, "
-            f"constraints={len(self.constraints)}, tokens={self.tokens:g}, pairs={self.test.pair_count})"
+            f"constraints={len(self.constraints)}, tokens={self.tokens:g}, "
+            f"pairs={self.test.pair_count})"
         )
 
 

@@ -13,8 +13,8 @@ from .lanes import ORDER, Lanes, Problem, step, unpacked
 
 
 class _Interpolation(diffrax.AbstractLocalInterpolation):
-    t0: Any
-    t1: Any
+    t0: Any  # type: ignore[misc]
+    t1: Any  # type: ignore[misc]
     series: Expansion
 
     def evaluate(self, t0: Any, t1: Any = None, left: bool = True) -> Array:

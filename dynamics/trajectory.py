@@ -67,7 +67,9 @@ class Trajectory(Curves):
         """The read-outs at one time or at an array of times."""
         times = checks.numbers(t, "t")
         if ((times < 0) | (times > self.times[-1])).any():
-            raise ValueError(f"t must be in this run's span, 0 to {self.times[-1]:g}; found {t}")
+            raise ValueError(
+                f"t must be in this run's span, 0 to {self.times[-1]:g}; found {times}"
+            )
         return Curves(times[()], self.path(times), self.model)
 
     def time_to(self, **target: float) -> float:

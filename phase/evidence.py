@@ -47,7 +47,7 @@ def judge_runs(runs: Simulation, *, measure: str = "log_odds", alpha: float = 0.
     curves, times = getattr(runs, checks.one_of(measure, NAMES, "measure")), runs.times
     if len(times) < 3 or (len(curves) < 10 and runs.batch is not None):
         raise ValueError(
-            f"a verdict needs at least 10 runs and 3 saved times; found {len(curves)} and {len(times)}"
+            f"a verdict needs 10 runs and 3 saved times; found {len(curves)} and {len(times)}"
         )
 
     def chance(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -69,8 +69,16 @@ def judge_runs(runs: Simulation, *, measure: str = "log_odds", alpha: float = 0.
     best = np.lexsort((-rate, np.maximum(p, alpha / 1000)))[0]
     abrupt, before = bool(p[best] <= alpha), times <= time[best]
     fell = chance(curves[:, :1] - curves[:, before])[0].min() * before.sum() <= alpha
-    found = (float(x[best]) for x in (p, time, rate, initial, error))
-    return Evidence(abrupt, *found, recovery=abrupt and bool(fell), measure=measure)  # type: ignore[misc]
+    return Evidence(
+        abrupt=abrupt,
+        p_value=float(p[best]),
+        time=float(time[best]),
+        rate=float(rate[best]),
+        initial_rate=float(initial[best]),
+        standard_error=float(error[best]),
+        recovery=abrupt and bool(fell),
+        measure=measure,
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,12 +105,10 @@ def compare_learners(
     task: Task, starts: Mapping[str, Start], *, measure: str = "accuracy", **options: Any
 ) -> Comparison:
     """Every kind of learner from each named start. The other options are `simulate`'s."""
+    exact: dict[str, Any] = options | {"batch": None}
     runs = {
         (name, label): simulate(
-            task,
-            start,
-            learner=learner,
-            **{**options, **({"batch": None} if name == "batch" else {})},
+            task, start, learner=learner, **(exact if name == "batch" else options)
         )
         for name, learner in LEARNERS.items()
         for label, start in starts.items()

@@ -43,7 +43,7 @@ class Lookout(NamedTuple):
         when, rate = _highest(seen.rate, length, refinements=3)
         # Of peaks that tie, the earliest stands; but a climb that has begun is followed to its top.
         climbing = (old.time == before.time) & (old.time > 0)
-        better = (rate > old.rate + xp.where(climbing, 0.0, old.margin)) & (length > 0)
+        better = (rate > old.rate + old.margin * xp.where(climbing, 1e-5, 1.0)) & (length > 0)
 
         depth = [-term for term in antiderivative(seen.value, seen.rate)]
         reach = xp.where(better, when, length)

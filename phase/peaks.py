@@ -72,8 +72,8 @@ def _summit(gauge: Gauge, state: Floats, first: Opening, until: float) -> Summit
     return Summit(time, rate, value, low, on_jump, seen[-1].end, certified)
 
 
-def _highest(seen: list[Arc], best: float, margin: float) -> tuple[float, float, float]:
-    """The earliest of the local peaks that tie for the greatest rate."""
+def _highest(seen: list[Arc], best: float, margin: float) -> tuple[float, ...]:
+    """The earliest of the local peaks that tie for the greatest rate: time, rate and value."""
     points = [(0.0, *seen[0].samples[1::-1, 0])]
     for arc, after in pairwise([*seen, None]):
         assert arc is not None

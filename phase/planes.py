@@ -121,7 +121,8 @@ def _label(task: Task, axis: Floats) -> str:
         return f"weight of {shortened(task.constraints[terms[0]], 40)}"
     text, shown = "", 0
     for i in terms:
-        term = f" {'−' if axis[i] < 0 else '+'} {abs(axis[i]):.2g} {shortened(task.constraints[i], 18)}"
+        name = shortened(task.constraints[i], 18)
+        term = f" {'−' if axis[i] < 0 else '+'} {abs(axis[i]):.2g} {name}"
         if shown and len(text + term) > 38:
             break
         text, shown = text + term, shown + 1

@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dynamics import checks
-from dynamics.arrays import Floats
+from dynamics.arrays import Floats, Ints
 from dynamics.engine import Engine, choose_engine, unfinished
 from dynamics.lanes import Lanes, Problem, unpacked
 from dynamics.learners import MaxEnt
-from dynamics.measures import Accuracy, fits_lanes
 from dynamics.model import Gauge, model_of
 from dynamics.parallel import run_jobs
 from dynamics.tables import Columns, Tabular, named_columns
@@ -75,60 +74,72 @@ def sweep(
     """
     model = model_of(task, learner)
     gauge, rows = model.gauge(measure), model.starts(starts)
-    end, report = horizon(gauge, until), progress or (lambda count: None)
+    end = horizon(gauge, until)
     found = {name: np.empty(len(rows), bool if name in FLAGS else float) for name in FIELDS}
 
-    def store(where: Any, findings: dict[str, Any]) -> None:
+    def store(where: Any, findings: dict[str, Any], finished: int) -> None:
         for name, values in findings.items():
             found[name][where] = values
+        if progress is not None:
+            progress(finished)
 
-    pairs = len(gauge.measure.weight) if isinstance(gauge.measure, Accuracy) else 0
-    engine = choose_engine(model, len(rows), compiled, pairs) if fits_lanes(gauge.measure) else None
-    left = np.arange(len(rows))
-    # Each job of the first pass leaves its slowest lanes, so that the second can run them
-    # together in full blocks. What that leaves is stiff, and goes to an implicit solver.
-    carried = None
-    for _ in range(2):
-        if engine is None or not left.size:
-            break
-        jobs = engine.jobs(len(left), shares=8 if carried is None else 1)
-        if carried is None:
-            work: Any = partial(_first_pass, gauge, engine, end, model.basis)
-            parts = (rows[job] for job in jobs)
-        else:
-            work, parts = partial(_pass, gauge, engine, end, 0), iter([carried[:, j] for j in jobs])
-        results, remains = run_jobs(work, parts, executor, threads=len(jobs) > 1), []
+    def run_pass(work: Any, jobs: list[slice], parts: Any, places: Ints | None) -> list[Any]:
+        """Stores each job's findings. Returns the unfinished lanes, and their places."""
+        remains = []
+        results = run_jobs(work, parts, executor, threads=len(jobs) > 1)
         for job, (findings, slow, lanes) in zip(jobs, results, strict=True):
-            store(job if carried is None else left[job], findings)
-            remains.append((left[job][slow], lanes))
-            report(len(left[job]) - len(slow))
-        left, carried = (np.concatenate(part, axis=-1) for part in zip(*remains, strict=True))
+            store(
+                job if places is None else places[job], findings, len(findings["time"]) - len(slow)
+            )
+            remains.append((job.start + slow, lanes))
+        slow, lanes = (np.concatenate(part, axis=-1) for part in zip(*remains, strict=True))
+        return [lanes, slow if places is None else places[slow]]
 
-    alone = partial(search_one, gauge, until=end)
-    peaks = run_jobs(alone, (model.states(rows[k]) for k in left), executor, threads=False)
+    engine = choose_engine(model, len(rows), compiled, gauge.measure)
+    left: Any = range(len(rows))
+    if engine is not None and len(rows):
+        # Each job leaves its slowest lanes for a second pass, which runs them in full blocks.
+        jobs = engine.jobs(len(rows))
+        first = partial(_first_pass, gauge, engine, end, model.basis)
+        lanes, left = run_pass(first, jobs, (rows[job] for job in jobs), None)
+        if jobs := engine.jobs(len(left), shares=1):
+            second = partial(_pass, gauge, engine, end, 0)
+            left = run_pass(second, jobs, [lanes[:, job].copy() for job in jobs], left)[1]
+
+    # What lanes cannot finish is stiff, and goes to an implicit solver.
+    states = (model.states(rows[k]) for k in left)
+    peaks = run_jobs(partial(search_one, gauge, until=end), states, executor, threads=False)
     for k, findings in zip(left, peaks, strict=True):
-        store(k, findings)
-        report(1)
+        store(k, findings, 1)
     return Sweep(**found, measure=measure, starts=rows.copy(), task=task)
 
 
 def _first_pass(
     gauge: Gauge, engine: Engine, until: float, basis: Floats | None, starts: Floats
-) -> tuple[dict[str, Any], Any, Floats]:
+) -> tuple[dict[str, Any], Ints, Floats]:
     states = np.ascontiguousarray(starts.T) if basis is None else basis.T @ starts.T
     first, zeros = opening(gauge, states), np.zeros(len(starts))
     best = np.maximum(first.rate, 0)
     done = settled(gauge.measure.gain, first.speed, best, first.margin) & (gauge.flow.forms is None)
-    notes = Notes(first.margin, best, zeros, *[first.value] * 3, zeros - 1, zeros - 1, zeros + done)
-    rows = np.vstack(
-        [*first, Lanes(engine.packing.pack(states), zeros, 1.0 - done, notes).packed()]
+    notes = Notes(
+        margin=first.margin,
+        rate=best,
+        time=zeros,
+        value=first.value,
+        low=first.value,
+        lowest=first.value,
+        landing=zeros - 1,
+        last_landing=zeros - 1,
+        certified=done,
     )
-    return _pass(gauge, engine, until, min(engine.width, len(starts) // 8), rows)
+    lanes = Lanes(engine.packing.pack(states), zeros, ~done, notes)
+    spare = min(engine.width, len(starts) // 8)
+    return _pass(gauge, engine, until, spare, np.vstack([*first, lanes.packed()]))
 
 
 def _pass(
     gauge: Gauge, engine: Engine, until: float, spare: int, rows: Floats
-) -> tuple[dict[str, Any], Any, Floats]:
+) -> tuple[dict[str, Any], Ints, Floats]:
     """Findings for lanes packed under their openings; which are unfinished; and their rows."""
     flow, head = engine.packing.flow, len(Opening._fields)
     lookout = Lookout(
@@ -137,10 +148,14 @@ def _pass(
     packed = engine.run(Problem(flow, gauge.scale, until, lookout), rows[head:], spare=spare)
     lanes = unpacked(packed, flow)
     notes = Notes(*lanes.notes)
-    on_jump = abs(notes.landing - notes.time) <= 1e-7 * notes.time
     summit = Summit(
-        notes.time, notes.rate, notes.value, notes.low, on_jump, lanes.time, notes.certified
+        time=notes.time,
+        rate=notes.rate,
+        value=notes.value,
+        low=np.where(notes.time > 0, notes.low, notes.lowest),
+        on_jump=abs(notes.landing - notes.time) <= 1e-7 * notes.time,
+        until=lanes.time,
+        certified=notes.certified,
     )
-    summit = summit._replace(low=np.where(notes.time > 0, notes.low, notes.lowest))
     slow = unfinished(packed, flow)
     return judge(gauge, Opening(*rows[:head]), summit), slow, rows[:, slow]

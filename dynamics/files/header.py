@@ -40,7 +40,8 @@ def recognise(grid: Grid, layout: str | None) -> Header:
     top = _names_row(grid, rows)
     found, roles = _roles(grid, top, margin, [cell.casefold() for cell in rows[top]], layout)
 
-    names, short, first = rows[top], [], top + 1
+    names, first = rows[top], top + 1
+    short: list[str] = []
     weights = top - 1 if top and _holds_weights(rows[top - 1]) else None
     for k in range(top + 1, min(top + 3, len(rows))):
         if _holds_weights(rows[k]) and found != "prickett":

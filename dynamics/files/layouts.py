@@ -1,6 +1,5 @@
 """The body of a table in the OTSoft, maxent.ot, HGR or Prickett layout."""
 
-from itertools import accumulate
 
 import numpy as np
 
@@ -16,7 +15,7 @@ def read_table(grid: Grid, layout: str | None) -> Rows:
     roles, body = header.roles, _body(grid, header)
     amounts = [roles["frequency"], roles.get("share", roles["frequency"])]
     weights_rows = [] if header.weights_row is None else [header.weights_row]
-    numbers = read_numbers(grid, body, amounts + [*header.constraints])
+    numbers = read_numbers(grid, body, [*amounts, *header.constraints])
     if (numbers[:, :2] < 0).any():
         row, column = np.argwhere(numbers[:, :2] < 0)[0]
         problem = f"a frequency must not be negative; found {numbers[row, column]:g}"
@@ -106,7 +105,8 @@ def _texts(grid: Grid, body: list[int], column: int) -> list[str]:
 
 
 def _filled_down(cells: list[str]) -> list[str]:
-    return list(accumulate(cells, lambda above, cell: cell or above))
+    above = ""
+    return [above := cell or above for cell in cells]
 
 
 def _stated_once(

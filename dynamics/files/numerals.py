@@ -48,7 +48,7 @@ def is_number(cell: str) -> bool:
 
 def _decimal_mark(cells: Iterable[str], separator: str | None) -> str | None:
     """The file's decimal mark, if its numbers or its separator tell."""
-    marks = set()
+    marks: set[str] = set()
     for cell in cells:
         if "," in cell or ("." in cell and "." not in marks):
             fits = [mark for mark in ".," if parse(cell, mark) is not None]
@@ -76,12 +76,13 @@ def read_numbers(grid: Grid, rows: Sequence[int], columns: Sequence[int]) -> Flo
             value = parse(cell, ",")
         if value is None or not np.isfinite(value):
             problems[cell] = f"expected a number; found '{cell.strip()[:40]}'"
-        elif mark is None and _EITHER.fullmatch(text := _tidy(cell)):
-            if "," in text or grid.separator == ";":
-                plain = text.replace(",", "").replace(".", "")
-                problems[cell] = (
-                    f"'{text}' could be {plain} or a decimal; write {plain}, or add a final 0"
-                )
+        elif (
+            mark is None
+            and ("," in cell or grid.separator == ";")
+            and _EITHER.fullmatch(_tidy(cell))
+        ):
+            plain = re.sub("[.,]", "", _tidy(cell))
+            problems[cell] = f"'{cell}' could be {plain} or a decimal; write {plain}, or end in 0"
         values[cell] = value
     if problems:
         row, column = min(

@@ -8,7 +8,7 @@ from .numerals import read_numbers
 
 
 def read_pairs(path: FilePath) -> list[tuple[Any, ...]]:
-    """Pairs for `Task.with_test`, from lines of input, right answer, wrong answer and any weight."""
+    """Pairs for `Task.with_test`, from lines of input, right item, wrong item and any weight."""
     with blaming(path):
         grid = split(decode(read_bytes(path)))
         rows = [[cell.strip() for cell in row] for row in grid.rows]

@@ -40,6 +40,7 @@ class Rows:
         same = self._same_candidate()
         kept = np.unique(same, return_index=True)[1]
         inputs, candidates = ([x[j] for j in kept] for x in (self.inputs, self.candidates))
+        frequencies: Floats
         if self.overt is None:
             overt, frequencies = None, np.bincount(same, self.frequencies)
         else:

@@ -101,8 +101,8 @@ def read_prior(path: FilePath, *, spread: str | None = None) -> GaussianPrior:
             name = names[int(np.argmin(values[:, column]))]
             raise FileFormatError(f"the {kind} of '{name}' must be positive")
         sd = values[:, column] ** (1 if kind == "sd" else 0.5)
-        mean, sd = (dict(zip(names, x.tolist(), strict=True)) for x in (values[:, 1 - column], sd))
-        return GaussianPrior(mean, sd)
+        fields = (dict(zip(names, x.tolist(), strict=True)) for x in (values[:, 1 - column], sd))
+        return GaussianPrior(*fields)
 
 
 def _by_name(grid: Grid, count: int) -> tuple[list[str], list[str], Floats]:

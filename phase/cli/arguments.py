@@ -34,7 +34,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def _command(commands: Any, name: str, summary: str, *shared: str) -> Any:
-    """A command with the options that all have, and the `shared` ones. Returns its `add_argument`."""
+    """Adds a command with the common and the `shared` options. Returns its `add_argument`."""
     parser = commands.add_parser(name, help=summary, description=summary)
     add = parser.add_argument_group("the task").add_argument
     add("file", nargs="?", metavar="FILE", help="a tableau, workbook or Praat grammar")

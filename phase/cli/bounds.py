@@ -16,7 +16,7 @@ CLAIMS = {
     "log_odds_gap": "Their log-odds differ by at most {:.4g}.",
     "accuracy_gap": "Their proportions correct differ by at most {:.4g}.",
     "rate_gap": "Their rates differ by at most {:.4g}.",
-    "peak_ratio": "That near to zero, the log-odds' peak rate is at most {:.4g} times the initial rate.",
+    "peak_ratio": "That near to zero, the peak rate is at most {:.4g} times the initial rate.",
 }
 
 
@@ -43,9 +43,8 @@ def report(setting: Setting, options: Namespace) -> Report:
     goal = np.floor(dy.integrate(task, start, times=[0], learner=learner).log_odds[0] + 1e-9) + 2
     soonest = path.earliest_time(goal)
     where = f"is {path.distance:.4g} away" if isfinite(path.distance) else "is at infinity"
-    out.heading(
-        f"From the start, the optimum {where}. The log-odds cannot reach {goal:g} before t = {soonest:.4g}."
-    )
+    out.heading(f"From the start, the optimum {where}.")
+    out.item(f"The log-odds cannot reach {goal:g} before t = {soonest:.4g}.")
     rows = [
         [f"{t:g}", f"{gap:.3g}", f"{speed:.3g}"]
         for t, gap, speed in zip(TIMES, gaps, speeds, strict=True)

@@ -70,6 +70,11 @@ def as_data(result: Any) -> dict[str, Any]:
     return {field.name: getattr(result, field.name) for field in fields(result) if field.repr}
 
 
+def level(value: float) -> str:
+    """A point on a curve, where 1e-16 is only the rounding of 0."""
+    return f"{round(value, 12) + 0.0:.4g}"
+
+
 def when(time: float, learning_rate: float | None) -> str:
     return f"t = {time:.5g}" + (f" (trial {time / learning_rate:,.0f})" if learning_rate else "")
 

@@ -7,7 +7,7 @@ import dynamics as dy
 import phase as ph
 
 from ..peaks import viewing_time
-from .report import TITLES, Report, as_data, save, when, wrote
+from .report import TITLES, Report, as_data, level, save, when, wrote
 from .setting import Setting
 
 
@@ -68,21 +68,18 @@ def verdict(peak: ph.Peak) -> str:
 def describe(out: Report, peak: ph.Peak, eta: float | None) -> None:
     out.heading(f"{TITLES[peak.measure]}: {verdict(peak)}.")
     opening = f"The rate starts at {peak.initial_rate:.4g}"
+    began = f"The curve starts at {level(peak.initial_value)}"
     if peak.abrupt:
         ratio = "" if isnan(peak.ratio) else f", {peak.ratio:,.4g} times as fast,"
         out.item(f"{opening} and peaks at {peak.rate:.4g}{ratio} at {when(peak.time, eta)}.")
         fall = f"It first falls by {peak.fall:.3g}." if peak.recovery else "It does not fall first."
-        out.item(
-            f"The curve is at {peak.initial_value:.4g} at the start and {peak.value:.4g} at the peak. {fall}"
-        )
+        out.item(f"{began} and is at {level(peak.value)} at the peak. {fall}")
     elif isinf(peak.time):
         out.item(f"{opening} and never turns positive.")
-        out.item(
-            f"The curve starts at {peak.initial_value:.4g} and falls by at least {peak.fall:.3g}."
-        )
+        out.item(f"{began} and falls by at least {peak.fall:.3g}.")
     else:
         out.item(f"{opening}, and that is its peak, at {when(0, eta)}.")
-        out.item(f"The curve starts at {peak.initial_value:.4g}. It does not fall first.")
+        out.item(f"{began}. It does not fall first.")
     if peak.on_jump:
         out.item(
             "The peak is a jump as a weight reaches 0, so it may be an artefact of this start."

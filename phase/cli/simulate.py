@@ -11,7 +11,7 @@ from dynamics.choices import count
 
 from ..evidence import LEARNERS
 from ..peaks import viewing_time
-from .report import TITLES, Report, as_data, save, when, wrote
+from .report import TITLES, Report, as_data, level, save, when, wrote
 from .setting import Setting
 
 
@@ -40,7 +40,8 @@ def report(setting: Setting, options: Namespace) -> Report:
     noise = "" if isinstance(learner, dy.MaxEnt) else f" with noise {learner.noise:g}"
     out.line(
         "Learner",
-        f"{options.learner}{noise}: {count(len(runs.weights), 'run')} of {count(updates, 'update')} at rate {eta:g}",
+        f"{options.learner}{noise}: {count(len(runs.weights), 'run')} "
+        f"of {count(updates, 'update')} at rate {eta:g}",
     )
     out.data |= {
         "learner": options.learner,
@@ -51,7 +52,7 @@ def report(setting: Setting, options: Namespace) -> Report:
     out.data |= {"runs": len(runs.weights), "weights": runs.weights.mean(axis=0), "evidence": {}}
     for measure in [options.measure] if options.measure else TITLES:
         out.data[measure] = mean = getattr(runs, measure).mean(axis=0)
-        course = f"The mean curve goes from {mean[0]:.4g} to {mean[-1]:.4g}."
+        course = f"The mean curve goes from {level(mean[0])} to {level(mean[-1])}."
         try:
             found = ph.judge_runs(runs, measure=measure)
         except ValueError as refusal:
@@ -70,7 +71,8 @@ def report(setting: Setting, options: Namespace) -> Report:
         out.item(course)
         if found.abrupt:
             out.item(
-                f"Its rate is {found.initial_rate:.3g} at first and {found.rate:.3g} around {when(found.time, eta)}."
+                f"Its rate is {found.initial_rate:.3g} at first "
+                f"and {found.rate:.3g} around {when(found.time, eta)}."
             )
     if exact and not task.hidden:
         limit = out.data["stability_limit"] = dy.stability_limit(task, learner=setting.learner)

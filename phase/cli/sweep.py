@@ -52,7 +52,8 @@ def report(setting: Setting, options: Namespace) -> Report:
     out, floor = setting.report(), setting.learner.nonnegative
     out.line(
         "Noise",
-        f"sd {options.noise:g}{', clipped at 0' * floor}; {count(total, 'start')}; seed {options.seed}",
+        f"sd {options.noise:g}{', clipped at 0' * floor}; "
+        f"{count(total, 'start')}; seed {options.seed}",
     )
     rng, size = (
         np.random.default_rng(checks.whole(options.seed, "--seed", 0)),

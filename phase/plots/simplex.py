@@ -57,7 +57,13 @@ def draw_surface(ax: Any, portrait: SimplexPortrait) -> list[Any]:
         return []
     width = 4 if portrait.dimension == 1 else 0.5
     lines = [portrait.place(rule) for rule in portrait.surface]
-    style = {"color": "#88AAAA", "linewidth": width, "alpha": 0.6, "zorder": 1.5, "gid": "surface"}
+    style: dict[str, Any] = {
+        "color": "#88AAAA",
+        "linewidth": width,
+        "alpha": 0.6,
+        "zorder": 1.5,
+        "gid": "surface",
+    }
     return [ax.add_collection(LineCollection(lines, label="where p can be", **style))]
 
 

@@ -32,6 +32,7 @@ def stream(ax: Any, x: Floats, y: Floats, velocity: Floats, **style: Any) -> Any
 
 def draw_streamlines(ax: Any, portrait: WeightPortrait, colour: str = "speed") -> list[Any]:
     """Coloured by ``"speed"`` or by ``"rate"``, with a colour bar."""
+    style: dict[str, Any]
     if checks.one_of(colour, ("speed", "rate"), "colour") == "speed":
         style, text = {"color": portrait.speed, "cmap": _GREYS}, "speed ‖g‖"
     else:

@@ -1,0 +1,198 @@
+"""Every feature by itself: through Python and the command line, small and large."""
+
+import io
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import writers
+from workloads import brief, header, random_grammar, ratio, row, seconds, tableaux
+
+import dynamics as dy
+import phase as ph
+
+COMMAND = [sys.executable, "-m", "phase"]
+HERE = Path(__file__).parent
+
+
+def process(arguments, cores=None):
+    """Seconds, peak memory and output of a whole process."""
+    began = time.perf_counter()
+    with tempfile.TemporaryFile("w+") as output:
+        mine = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, cores or mine)  # the child inherits it
+        child = subprocess.Popen(arguments, stdout=output, stderr=subprocess.DEVNULL, cwd=HERE)
+        os.sched_setaffinity(0, mine)
+        _, status, usage = os.wait4(child.pid, 0)
+        assert status == 0, arguments
+        output.seek(0)
+        return time.perf_counter() - began, f"{usage.ru_maxrss / 1024:.0f} MB", output.read()
+
+
+def script(code, cores=None):
+    imports = "import time, dynamics as dy, phase as ph\nfrom workloads import *\n"
+    return process([sys.executable, "-c", imports + code], cores)
+
+
+def written(task, folder, name="tableau.txt"):
+    path = Path(folder) / name
+    path.write_text(writers.delimited(writers.maxentot(task)))
+    return path
+
+
+def drawn(figure):
+    figure.savefig(io.BytesIO(), format="png")
+
+
+def calls(task, learner, path):
+    start = np.abs(dy.noisy_starts(task, 1, 1, seed=5)[0])
+    starts = np.abs(dy.noisy_starts(task, 1, 300, seed=6))
+    how = {"learner": learner}
+    return {
+        "read_tableau": lambda: dy.read_tableau(path),
+        "integrate, weights": lambda: dy.integrate(task, start, **how).log_odds,
+        "integrate, replicator": lambda: dy.integrate(task, start, coordinates="replicator", **how).log_odds,
+        "integrate to 1e8": lambda: dy.integrate(task, start, times=[1e8], **how),
+        "find_peak": lambda: ph.find_peak(task, start, **how),
+        "find_peak, accuracy": lambda: ph.find_peak(task, start, measure="accuracy", **how),
+        "inflections": lambda: ph.inflections(task, start, **how),
+        "sweep, 300 starts": lambda: ph.sweep(task, starts, **how),
+        "ensemble, 300 starts": lambda: dy.ensemble(task, starts, times=[1, 10], **how),
+        "bounds": lambda: dy.bounds(task, 0.5, **how),
+        "convergence": lambda: dy.convergence(task, start, **how),
+        "safe_radius": lambda: dy.safe_radius(task, **how),
+        "equilibrium": lambda: dy.equilibrium(task, **how),
+        "nearest_abrupt": lambda: ph.nearest_abrupt(task, **how),
+        "most_abrupt": lambda: ph.most_abrupt(task, 3, **how),
+        "simulate": lambda: dy.simulate(task, start, **how),
+        "plot_curves": lambda: drawn(ph.plot_curves(dy.integrate(task, start, **how))),
+        "plot_weight_portrait": lambda: drawn(ph.plot_weight_portrait(task, **how)),
+        "plot_simplex_portrait": lambda: drawn(ph.plot_simplex_portrait(task, **how)),
+        "plot_pair": lambda: drawn(ph.plot_pair(task, **how)),
+        "plot_abruptness_map": lambda: drawn(ph.plot_abruptness_map(task, **how)),
+        "plot_envelope": lambda: drawn(ph.plot_envelope(ph.envelope(task, 0.5, **how))),
+        "plot_anatomy": lambda: drawn(ph.plot_anatomy(ph.anatomy(task, start, **how))),
+        "plot_population": lambda: drawn(ph.plot_population(ph.population(task, starts[:30], **how))),
+    }
+
+
+def features(folder):
+    """Python calls: the first in the process for that task, then a repeat."""
+    real = tableaux(folder)
+    cases = {
+        "smallest tableau": (real[0][1], None),
+        "largest tableau": (real[-1][1], None),
+        "200 inputs, prior and floor": (random_grammar(200), dy.MaxEnt(dy.GaussianPrior(0, 3), True)),
+        "20 inputs, hidden": (random_grammar(20, hidden=True), None),
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        columns = [calls(t, how, written(t, scratch, f"{k}.txt")) for k, (t, how) in enumerate(cases.values())]
+        header("call", *cases)
+        for name in columns[0]:
+            cells = []
+            for column in columns:
+                try:
+                    cells.append(" / ".join(brief(seconds(column[name], 1)[0]) for _ in range(2)))
+                except ValueError:
+                    cells.append("refused")
+            row(name, *cells)
+
+
+def commands(folder):
+    """Whole processes, with their peak memory."""
+    real, baseline = tableaux(folder), [sys.executable, "-c", "import scipy.integrate"]
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = [str(written(task, scratch, f"{k}.txt")) for k, (_, task) in enumerate([real[0], real[-1]])]
+        plot = f"--plot {scratch}/figure.png"
+        header("command", "smallest tableau", "largest tableau")
+        for line in "run", f"run {plot}", "sweep", "bounds", "fit", "search", "simulate", f"portrait {plot}":
+            found = (process([*COMMAND, *line.split(), path]) for path in paths)
+            row(line.replace(f"{scratch}/", ""), *(f"{brief(t)}, {memory}" for t, memory, _ in found))
+        run, usage, scipy = (
+            min(process(line)[0] for _ in range(5))
+            for line in ([*COMMAND, "run", paths[0]], [*COMMAND, "--help"], baseline)
+        )
+    print(f"\nBest of five: `run` on the smallest takes {brief(run)}, which is {ratio(run, scipy)} the time of")
+    print(f"`import scipy.integrate` ({brief(scipy)}). `--help` takes {brief(usage)}.")
+
+
+def cores(_):
+    """`sweep` per start on one core and on two, and what its first call adds after imports."""
+    code = (
+        "import dynamics.taylor\n"
+        "_, task, starts = list(three_workloads())[{}]\n"
+        "starts = np.tile(starts, (4, 1))\n"
+        "first = seconds(lambda: ph.sweep(task, starts[:300]), 1)[0]\n"
+        "print(first, seconds(lambda: ph.sweep(task, starts), 4)[0] / len(starts))"
+    )
+    header("workload", "one core", "two cores", "gain", "compiling, one core", "two cores")
+    for k, name in enumerate(["four candidates", "SHJ 4", "five features"]):
+        found = (script(code.format(k), allowed)[2] for allowed in ({0}, {0, 1}))
+        (cold, one), (cold_two, two) = (map(float, text.split()) for text in found)
+        row(name, brief(one), brief(two), ratio(one, two), brief(cold), brief(cold_two))
+
+
+def growth(_):
+    """The cost of ten times as much. Memory is NumPy's and Python's peak."""
+
+    def cost(work):
+        work()
+        duration = seconds(work, 2)[0]
+        tracemalloc.start()
+        work()
+        memory = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return duration, memory
+
+    def sweeping(task, count):
+        starts = dy.noisy_starts(task, 1, count)
+        return lambda: ph.sweep(task, starts, compiled=True)
+
+    def finding(task):
+        starts = dy.noisy_starts(task, 1, 8)
+        return lambda: [ph.find_peak(task, start) for start in starts]
+
+    def reading(task, name):
+        path = written(task, scratch, name)
+        return lambda: dy.read_tableau(path)
+
+    header("what grows", "smaller", "larger", "time", "memory")
+    with tempfile.TemporaryDirectory() as scratch:
+        jobs = {
+            "sweep, 10⁵ to 10⁶ starts": lambda k: sweeping(dy.examples.shj(4), 100_000 * k),
+            "sweep, 200 to 2,000 inputs": lambda k: sweeping(random_grammar(200 * k), 300),
+            "sweep, 500 to 5,000 candidates": lambda k: sweeping(random_grammar(1, 500 * k), 300),
+            "find_peak, 2,000 to 20,000 inputs": lambda k: finding(random_grammar(2000 * k)),
+            "find_peak, 10⁴ to 10⁵ candidates": lambda k: finding(random_grammar(1, 10_000 * k)),
+            "reading, 10⁵ to 10⁶ rows": lambda k: reading(random_grammar(25_000 * k), f"{k}.txt"),
+        }
+        for name, job in jobs.items():
+            (t, memory), (later, more) = cost(job(1)), cost(job(10))
+            row(name, brief(t), brief(later), ratio(later, t), ratio(more, memory))
+
+
+def large(_):
+    """Whole processes on all cores, with their peak memory."""
+    sparse = "task = phonotactic_grammar(); start = dy.noisy_starts(task, 1, 1)[0]\n"
+    wide = "import itertools; rows = list(itertools.product((0, 1), repeat=8))\n"
+    wide += "task = dy.Task.from_features(rows, legal=[sum(r) < 4 for r in rows])\n"
+    jobs = {
+        "find_peak, 100,000 candidates by 500 sparse constraints": sparse + "ph.find_peak(task, start)",
+        "the same, proportion correct": sparse + "ph.find_peak(task, start, measure='accuracy')",
+        "find_peak, 256 stimuli by 6,561 conjunctions": wide + "ph.find_peak(task, dy.noisy_starts(task, 0.2, 1)[0])",
+        "sweep, a million four-candidate starts": "task = dy.examples.four_candidates()\nph.sweep(task, dy.noisy_starts(task, 3, 10**6))",
+    }
+    everything = set(range(os.cpu_count()))
+    header("job", "time", "memory")
+    for name, code in jobs.items():
+        duration, memory, _ = script(code, everything)
+        row(name, brief(duration), memory)
+    with tempfile.TemporaryDirectory() as scratch:
+        line = f"sweep --noise 3 --starts 10000000 --measure log_odds --out {scratch}/peaks.csv"
+        duration, memory, _ = process([*COMMAND, *line.split()], everything)
+    row("the command line, ten million starts to a CSV file", brief(duration), memory)
