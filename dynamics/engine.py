@@ -87,7 +87,7 @@ def choose_engine(
     height = max(*flow.scores.shape, pairs)
     if is_sparse(flow.scores) or height > MAX_ROWS or (compiled is None and count <= HANDFUL):
         return None
-    packed = packing(flow, bool(model.task.test.held_out))
+    packed = packing(model)
     height = max(*packed.flow.scores.shape, pairs)
     if compiled is None:
         compiled = count > 256 or count * height > 300_000

@@ -7,7 +7,7 @@ import numpy as np
 
 from . import checks
 from .arrays import Array, Floats, dense, namespace
-from .flow import Flow, deviations
+from .flow import Flow
 from .learners import MaxEnt
 from .model import Model, model_of
 from .softmax import Softmax
@@ -33,15 +33,21 @@ class Replicator(NamedTuple):
     def jacobian(self, t: Any, y: Array, args: Any = None) -> Array:
         flow, (choices, parses) = self.flow, self.advanced(y[:, None])
         checks.affordable(len(y) ** 2, "the Jacobian in replicator coordinates")
-        centred = deviations(flow.scores, choices)
+        centred = _deviations(flow.scores, choices)
         response = -flow.mass * choices.terms[0] * centred  # ∂g/∂y, transposed
         if parses is not None:
-            response = response + flow.training * parses.terms[0] * deviations(flow.scores, parses)
+            response = response + flow.training * parses.terms[0] * _deviations(flow.scores, parses)
         same_input = flow.inputs.member_of[:, None] == flow.inputs.member_of
         return centred @ response.T - same_input * choices.terms[1].T
 
     def state(self, weights: Floats) -> Floats:
         return Softmax(self.flow.scores.T @ weights[:, None], self.flow.inputs).log[:, 0]
+
+
+def _deviations(scores: Array, softmax: Softmax) -> Array:
+    """Each candidate's scores less their expectation in its group: candidates by constraints."""
+    within, columns = softmax.within, dense(scores).T
+    return columns - within.spread(within.sum(softmax.terms[0] * columns))
 
 
 def replicator(model: Model) -> Replicator:

@@ -114,22 +114,16 @@ class Flow(NamedTuple):
         return -self.curvature(at) if at.free is None else -self.curvature(at) * at.free
 
 
-def deviations(scores: Array, softmax: Softmax) -> Array:
-    """Each candidate's scores less their expectation in its group: candidates by constraints."""
-    within, columns = softmax.within, dense(scores).T
-    return columns - within.spread(within.sum(softmax.terms[0] * columns))
-
-
 def _covariance(scores: Array, softmax: Softmax, mass: Array) -> Array:
     """Σ q_x Cov_x(c)."""
-    p = softmax.terms[0]
-    if not is_sparse(scores):
-        centred = deviations(scores, softmax)
-        return centred.T @ (centred * (mass * p))
-    from scipy import sparse
+    p, within = softmax.terms[0], softmax.within
+    weighted = scores * (mass * p).T
+    if is_sparse(scores):
+        from scipy import sparse
 
-    rooted = scores * np.sqrt(mass * p).T
-    means = rooted @ sparse.csr_array(
-        (np.sqrt(p[:, 0]), (np.arange(len(p)), softmax.within.member_of))
-    )
-    return (rooted @ rooted.T - means @ means.T).toarray()
+        places = np.arange(len(p)), within.member_of
+        totals = (weighted @ sparse.csr_array((np.ones(len(p)), places))).T
+    else:
+        totals = within.sum(weighted.T)
+    means = totals * (1 / within.max(mass).clip(1e-150))
+    return dense(weighted @ scores.T - totals.T @ means)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import checks
-from .arrays import EPS, Array, Floats, dense, is_sparse, side_by_side, squared_norms
+from .arrays import EPS, Array, Floats, Ints, dense, is_sparse, numbered, side_by_side, squared_norms
 from .flow import Flow
-from .softmax import groups
+from .softmax import Table, groups
 
 if TYPE_CHECKING:
     from .task import Task
@@ -64,6 +64,36 @@ class Geometry:
             tested = dense(self.items[:, column[right]] - self.items[:, column[wrong]])
             differences = side_by_side(differences, tested)
         return span(differences)
+
+    def compact(self, flow: Flow) -> Flow:
+        """The same flow, with inputs that look alike merged, and the rest padded to one size.
+
+        Sums over a regular table beat scattered ones. Its rows are no longer the candidates.
+        """
+        if self._table is None:
+            return flow
+        rows, fields = self._table
+        return flow._replace(scores=flow.scores.take(rows, axis=1), **fields)
+
+    @cached_property
+    def _table(self) -> tuple[Ints, dict[str, Any]] | None:
+        flow, n = self.flow, len(self.order)
+        firsts, sizes = flow.inputs.firsts, np.bincount(flow.inputs.member_of)
+        wasteful = sizes.max() * len(sizes) > 4 * n
+        if len(sizes) == 1 or wasteful or flow.forms is not None or is_sparse(flow.scores):
+            return None
+        ranks = np.arange(sizes.max())[:, None]
+        rows, real = firsts + np.minimum(ranks, sizes - 1), ranks < sizes
+        looks = np.column_stack([sizes, flow.scores.T[rows.T].reshape(len(sizes), -1)])
+        kind = numbered(look.tobytes() for look in looks)
+        kept = np.unique(kind, return_index=True)[1]
+        training = np.zeros((len(kept), len(ranks)))
+        np.add.at(training, kind, (flow.training[rows, 0] * real).T)
+        return rows[:, kept].ravel(), {
+            "training": training.T.reshape(-1, 1),
+            "mass": np.tile(training.sum(axis=1), len(ranks))[:, None],
+            "inputs": Table(real[:, kept, None].astype(float)),
+        }
 
 
 def span(columns: Array) -> Floats:

@@ -10,29 +10,36 @@ from .model import Scale
 MAX_ITERATIONS = 1000
 
 
-def climb(flow: Flow, scale: Scale, weights: Floats) -> Floats:
+def climb(flow: Flow, scale: Scale, weights: Floats) -> Expansion:
     """A maximum, to rounding. Without hidden structure every maximum is the greatest."""
-    at, damping = flow.expand(weights[:, None]), 0.1
-    height, curvature = flow.objective(at)[0], None
+
+    def visit(point: Floats) -> tuple[Expansion, float]:
+        there = flow.expand(point if flow.floor is None else np.maximum(point, 0))
+        return there, flow.objective(there)[0]
+
+    (at, height), damping, curvature = visit(weights[:, None]), 0.1, None
     for _ in range(MAX_ITERATIONS):
         speed = float(norms(at.velocity[0])[0])
-        if curvature is None:
-            curvature = np.linalg.eigh(flow.curvature(at))
-        target = at.weights[:, 0]
+        trial, reached = at, height
         if speed > scale.rounding():
+            curvature = curvature or np.linalg.eigh(flow.curvature(at))
             target = _step(flow, at, *curvature, damping * speed, scale.rounding() / 4)
-        trial = flow.expand(target[:, None])
-        gain = flow.objective(trial)[0] - height
+            trial, reached = visit(target[:, None])
         # Near the top the objective is flat to rounding, and only the gradient shows progress.
-        flat = abs(gain) <= 1e-14 * (1 + abs(height))
-        if (gain > 0 and not flat) or (flat and norms(trial.velocity[0])[0] < 0.9 * speed):
-            at, height, curvature, damping = trial, height + gain, None, damping / 8
+        flat = abs(reached - height) <= 1e-14 * (1 + abs(height))
+        if norms(trial.velocity[0])[0] < 0.9 * speed if flat else reached > height:
+            # On an exponential tail Newton's step is too short, and the slope after it says so.
+            step = trial.weights - at.weights
+            if np.vdot(step, trial.velocity[0]) > np.vdot(step, at.velocity[0]) / 4:
+                farther = visit(trial.weights + step)
+                trial, reached = farther if farther[1] > reached + 1e-12 else (trial, reached)
+            at, height, curvature, damping = trial, reached, None, damping / 8
         elif not flat:
             damping = max(8 * damping, 1e-3)
-        elif (uphill := _off_saddle(flow, at, height)) is not None:
-            at, height, curvature, damping = uphill, flow.objective(uphill)[0], None, 0.1
+        elif higher := [x for x in map(visit, _off_saddle(flow, at)) if x[1] > height + 1e-13]:
+            (at, height), curvature, damping = higher[0], None, 0.1
         elif speed <= 1e-9 * scale.extent + 100 * scale.least_speed(at.weights)[0]:
-            return at.weights[:, 0]
+            return at
         else:
             break
     raise SolverError(f"Newton's method stalled with a gradient of {speed:.3g}")
@@ -60,17 +67,13 @@ def _step(
     return np.maximum(weights + change, 0)
 
 
-def _off_saddle(flow: Flow, at: Expansion, height: float) -> Expansion | None:
-    """A higher point nearby. Symmetric parses can balance a learner on a saddle."""
+def _off_saddle(flow: Flow, at: Expansion) -> list[Floats]:
+    """Points nearby that may be higher. Symmetric parses can balance a learner on a saddle."""
     if flow.forms is None:
-        return None
+        return []
     moves = np.ones(len(at.weights), bool)
     if at.free is not None:
         moves = at.free[:, 0] | (at.gradient[0][:, 0] > -1e-12)
     values, vectors = np.linalg.eigh(flow.curvature(at) * np.outer(moves, moves))
-    for length in (0.1, -0.1, 0.01, -0.01) if values[0] < -1e-8 else ():
-        point = at.weights + length * vectors[:, :1]
-        trial = flow.expand(point if flow.floor is None else np.maximum(point, 0))
-        if flow.objective(trial)[0] > height + 1e-13:
-            return trial
-    return None
+    lengths = (0.1, -0.1, 0.01, -0.01) if values[0] < -1e-8 else ()
+    return [at.weights + length * vectors[:, :1] for length in lengths]

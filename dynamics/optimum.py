@@ -96,42 +96,42 @@ def equilibrium(task: Task, start: Start = None, *, learner: MaxEnt | None = Non
     attested = flow.training[:, 0] > 0
     if task.hidden:
         settled = integrate(task, origin, times=[1000], learner=learner, rtol=1e-8, atol=1e-9)
-        guess = climb(flow, model.scale, settled.weights[0])
-        parses = flow.expand(guess[:, None]).parses
-        assert parses is not None
-        attested &= parses.terms[0][:, 0] > 1e-8
+        near = climb(flow, model.scale, settled.weights[0])
+        assert near.parses is not None
+        guess, attested = near.weights[:, 0], attested & (near.parses.terms[0][:, 0] > 1e-8)
     else:
         guess = _best_guess(flow)
 
     escape = escape_direction(flow, attested)
     survives = np.ones(len(attested), bool)
     limit = flow
+    climbed = task.geometry.compact(flow)
     if escape is not None:
         heights = flow.scores.T @ escape[:, None]
         behind = flow.inputs.spread(flow.inputs.max(heights)) - heights
         survives = behind[:, 0] <= max(1e-9 * behind.max(), behind[attested].max())
-        limit = _restricted(flow, np.flatnonzero(survives))
-    weights = climb(limit, model.scale, guess)
+        limit = climbed = _restricted(flow, np.flatnonzero(survives))
+    top = climb(climbed, model.scale, guess)
+    weights = top.weights[:, 0]
     if flow.floor is None:
         still = neutral_directions(flow)
         weights = weights + still @ (still.T @ (origin - weights))
 
-    at = limit.expand(weights[:, None])
     probabilities = np.zeros(len(survives))
-    probabilities[survives] = at.choices.terms[0][:, 0]
+    probabilities[survives] = limit.expand(weights[:, None]).choices.terms[0][:, 0]
     escape = np.zeros(len(weights)) if escape is None else escape
     moves = np.flatnonzero((weights > 0) | (escape > 0) | (flow.floor is None))
-    rates = np.linalg.eigvalsh(limit.curvature(at)[np.ix_(moves, moves)])
+    rates = np.linalg.eigvalsh(climbed.curvature(top)[np.ix_(moves, moves)])
     return Equilibrium(
         weights=np.where(escape == 0, weights, np.copysign(np.inf, escape)),
         finite=not escape.any(),
-        log_likelihood=float(limit.log_likelihood(at)[0]),
+        log_likelihood=float(climbed.log_likelihood(top)[0]),
         probabilities=probabilities[task.geometry.unsort],
         rates=np.where(rates > 1e-14 * rates.max(initial=0), rates, 0.0),
         escape=escape,
         finite_part=weights,
         certified=not task.hidden,
-        objective=float(limit.objective(at)[0]),
+        objective=float(climbed.objective(top)[0]),
         model=model,
     )
 

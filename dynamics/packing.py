@@ -1,4 +1,4 @@
-"""Rearranging a flow so that lanes step faster. Neither rearrangement changes the trajectory."""
+"""The coordinates in which lanes step fastest. They do not change the trajectory."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ import numpy as np
 from .arrays import Floats
 from .flow import Flow
 from .measures import LogOdds, Measure
-from .softmax import Ragged, Table
+from .model import Model
 
 MAX_CONDITION = 1e4  # rounding in the harmonies reaches the weights magnified by this
 
@@ -35,8 +35,8 @@ class Packing(NamedTuple):
         return measure._replace(items=items)
 
 
-def packing(flow: Flow, held_out: bool) -> Packing:
-    flow = _tabulated(flow)
+def packing(model: Model) -> Packing:
+    flow, held_out = model.task.geometry.compact(model.flow), model.task.test.held_out
     r, n = flow.scores.shape
     if held_out or flow.stiffness is not None or flow.floor is not None or n > 1.25 * r + 1:
         return Packing(flow)
@@ -47,22 +47,3 @@ def packing(flow: Flow, held_out: bool) -> Packing:
     into = np.ascontiguousarray(flow.scores.T)
     metric = np.linalg.pinv(into, rtol=1e-14)
     return Packing(flow._replace(scores=into @ flow.scores, metric=metric), into)
-
-
-def _tabulated(flow: Flow) -> Flow:
-    """Inputs padded to one size, as dense sums beat scattered ones, unless that wastes too much."""
-    if not isinstance(flow.inputs, Ragged) or flow.forms is not None:
-        return flow
-    firsts, n = flow.inputs.firsts, len(flow.training)
-    sizes = np.diff(firsts, append=n)
-    if sizes.max() * len(sizes) > 4 * n:
-        return flow
-    ranks = np.arange(sizes.max())[:, None]
-    real = (ranks < sizes)[..., None]
-    rows = (firsts + np.minimum(ranks, sizes - 1)).ravel()
-    return flow._replace(
-        scores=np.ascontiguousarray(flow.scores[:, rows]),
-        training=flow.training[rows] * real.reshape(-1, 1),
-        mass=flow.mass[rows],
-        inputs=Table(real.astype(float)),
-    )

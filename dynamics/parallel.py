@@ -5,6 +5,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -32,6 +33,13 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 def run_jobs(
     work: Callable[[Any], T], jobs: Iterable[Any], executor: Any, *, threads: bool = True
 ) -> Iterator[T]:
@@ -45,7 +53,9 @@ def run_jobs(
     elif threads and cores() > 1:
         pool = ThreadPoolExecutor(cores())
         try:
-            yield from _in_order(work, jobs, pool, 4 * cores())
+            # BLAS's own threads would spin on the cores that ours need.
+            with _thread_pools().limit(limits=1, user_api="blas"):
+                yield from _in_order(work, jobs, pool, 4 * cores())
         finally:
             pool.shutdown(wait=False)
     else:
