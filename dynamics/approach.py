@@ -69,7 +69,7 @@ def convergence(task: Task, start: Start = None, *, learner: MaxEnt | None = Non
     fractions = np.linspace(0, 1, 41 if best.finite else 5)[1:, None, None]
     points = np.vstack([origin, *((1 - fractions) * origin + fractions * ends)])
     heights, speeds = survey(
-        model, points, lambda at: np.array([model.flow.objective(at), norms(at.velocity[0])])
+        model, points, lambda at: np.array([model.compact.objective(at), norms(at.velocity[0])])
     ).T
     distances = np.linalg.norm(points - origin, axis=1)
     return Convergence(

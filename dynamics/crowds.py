@@ -28,11 +28,12 @@ class Crowd(NamedTuple):
         return np.array([self._one_lane(*lane) for lane in lanes]).T
 
     def _one_lane(self, h: Floats, dh: Floats, ddh: Floats | None = None) -> list[float]:
-        from scipy import linalg, special
+        from scipy import fft, special
 
         items = np.concatenate([self.right.items, self.wrong.items])
         cells, lagrange = _interpolation(h[items])
-        size, split = int(cells.max()) + 1, len(self.right.items)
+        split = len(self.right.items)
+        size = fft.next_fast_len(int(cells.max()) + 1, real=True)
         weights = np.concatenate([self.right.weights, self.wrong.weights])
 
         def on_grid(values: Floats | float) -> list[Floats]:
@@ -40,21 +41,24 @@ class Crowd(NamedTuple):
             sides = np.s_[:, :split], np.s_[:, split:]
             return [np.bincount(cells[s].ravel(), shares[s].ravel(), size) for s in sides]
 
-        x = SPACING * np.arange(size)
-        s = special.expit(np.array([x, -x]))
-        bend = s * s[::-1]
+        x = SPACING * fft.ifftshift(np.arange(-size, size))
+        s = special.expit(x)
+        bend = s * special.expit(-x)
 
-        def total(kernel: Floats, a: Floats, b: Floats) -> float:
-            return float(a @ linalg.matmul_toeplitz(tuple(kernel), b) / self.right.weights.sum())
+        def smoothed(kernel: Floats, *wrongs: Floats) -> Floats:
+            spectra = fft.rfft(kernel) * fft.rfft(wrongs, 2 * size)
+            return fft.irfft(spectra)[:, :size] / self.right.weights.sum()
 
         slope = dh[items] - dh[items].mean()
         (a, b), (da, db) = on_grid(1.0), on_grid(slope)
-        series = [total(s, a, b), total(bend, da, b) - total(bend, a, db)]
+        dda, ddb = (0 * a, 0 * b) if ddh is None else on_grid(ddh[items])
+        bent, bent_d, bent_dd = smoothed(bend, b, db, ddb)
+        series = [a @ smoothed(s, b)[0], da @ bent - a @ bent_d]
         if ddh is not None:
-            (dda, ddb), (sa, sb) = on_grid(ddh[items]), on_grid(slope**2)
-            twist = bend * (1 - 2 * s)
-            turning = total(twist, sa, b) - 2 * total(twist, da, db) + total(twist, a, sb)
-            series.append(turning + total(bend, dda, b) - total(bend, a, ddb))
+            square_a, square_b = on_grid(slope**2)
+            twisted, twisted_d, twisted_square = smoothed(bend * (1 - 2 * s), b, db, square_b)
+            turning = square_a @ twisted - 2 * da @ twisted_d + a @ twisted_square
+            series.append(turning + dda @ bent - a @ bent_dd)
         return series
 
 

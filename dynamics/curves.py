@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,24 +10,39 @@ import numpy as np
 from . import checks
 from .arrays import Array, Floats
 from .flow import Expansion
+from .measures import NAMES, value_of
 from .model import Model
 from .tables import Columns, Tabular, named_columns
 from .task import Task
 
-CELLS_AT_ONCE = 500_000  # candidates times lanes
+CELLS_AT_ONCE = 200_000  # candidates times lanes
+
+
+def in_parts(model: Model, weights: Floats, read: Callable[[Floats], Array]) -> Any:
+    """`read` of the states at every point of an array of weights, in bounded memory."""
+    points = weights.reshape(-1, weights.shape[-1])
+    if not len(points):
+        return in_parts(model, np.zeros((1, points.shape[1])), read)[:0]
+    size = max(1, CELLS_AT_ONCE // max(len(model.task.candidates), model.task.test.pair_count))
+    firsts = range(0, len(points), size)
+    parts = [read(model.states(points[first : first + size]).T).T for first in firsts]
+    return np.concatenate(parts).reshape(weights.shape[:-1] + parts[0].shape[1:])[()]
 
 
 def survey(
     model: Model, weights: Floats, read: Callable[[Expansion], Array], order: int = 0
 ) -> Any:
-    """`read` at every point of an array with weights on its last axis, in bounded memory."""
-    points = weights.reshape(-1, weights.shape[-1])
-    size = max(1, CELLS_AT_ONCE // max(len(model.task.candidates), model.task.test.pair_count))
-    parts = [
-        read(model.flow.expand(model.states(points[first : first + size]).T, order)).T
-        for first in range(0, max(len(points), 1), size)
-    ]
-    return np.concatenate(parts).reshape(weights.shape[:-1] + parts[0].shape[1:])[()]
+    """`read` of the flow at every point, for what needs no single candidate's probability."""
+    return in_parts(model, weights, lambda states: read(model.compact.expand(states, order)))
+
+
+def by_candidate(
+    model: Model, weights: Floats, read: Callable[[Floats], Array], order: int = 0
+) -> Any:
+    """`read` of the sorted candidates' probabilities at every point; at order 1, of their rates."""
+    return in_parts(
+        model, weights, lambda x: read(model.flow.expand(x, order).choices.terms[order])
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,12 +66,12 @@ class Curves(Tabular):
         """Each candidate's probability given its input, on the last axis."""
         checks.affordable(self.weights[..., 0].size * len(self.task.candidates), "probabilities")
         unsort = self.task.geometry.unsort
-        return survey(self.model, self.weights, lambda at: at.choices.terms[0][unsort])
+        return by_candidate(self.model, self.weights, lambda p: p[unsort])
 
     @cached_property
     def log_likelihood(self) -> Floats:
         """Per token, without any prior's penalty."""
-        return survey(self.model, self.weights, self.model.flow.log_likelihood)
+        return survey(self.model, self.weights, self.model.compact.log_likelihood)
 
     @cached_property
     def velocity(self) -> Floats:
@@ -65,46 +80,36 @@ class Curves(Tabular):
         return velocity if self.model.basis is None else velocity @ self.model.basis.T
 
     @cached_property
-    def _log_odds(self) -> tuple[Floats, Floats]:
-        return self._measured("log_odds")
-
-    @cached_property
-    def _accuracy(self) -> tuple[Floats, Floats]:
-        return self._measured("accuracy")
-
-    def _measured(self, name: str) -> tuple[Floats, Floats]:
-        measure = self.model.measure(name)
-
-        def read(at: Expansion) -> Floats:
-            reading = measure.read(at)
-            return np.array([reading.value, reading.rate[0]])
-
-        value, rate = np.moveaxis(survey(self.model, self.weights, read), -1, 0)
-        return value, rate
-
-    @property
     def log_odds(self) -> Floats:
         """E[λ], the mean log-odds of the right answer."""
-        return self._log_odds[0]
+        return self._value("log_odds")
 
-    @property
+    @cached_property
     def rate(self) -> Floats:
         """d/dt E[λ]."""
-        return self._log_odds[1]
+        return self._rate("log_odds")
 
-    @property
+    @cached_property
     def accuracy(self) -> Floats:
         """Proportion correct."""
-        return self._accuracy[0]
+        return self._value("accuracy")
 
-    @property
+    @cached_property
     def accuracy_rate(self) -> Floats:
-        return self._accuracy[1]
+        return self._rate("accuracy")
+
+    def _value(self, name: str) -> Floats:
+        return in_parts(self.model, self.weights, partial(value_of, self.model.measure(name)))
+
+    def _rate(self, name: str) -> Floats:
+        measure = self.model.measure(name)
+        return survey(self.model, self.weights, lambda at: measure.read(at).rate[0])
 
     def curve(self, measure: str) -> tuple[Floats, Floats]:
         """The value and the rate of ``"log_odds"`` or ``"accuracy"``."""
-        self.model.measure(measure)
-        return self._log_odds if measure == "log_odds" else self._accuracy
+        if checks.one_of(measure, NAMES, "measure") == "log_odds":
+            return self.log_odds, self.rate
+        return self.accuracy, self.accuracy_rate
 
     def columns(self) -> Columns:
         names = ("log_odds", "rate", "accuracy", "accuracy_rate", "log_likelihood")

@@ -41,8 +41,10 @@ def ensemble(
     engine = choose_engine(model, len(rows), compiled)
     states = model.states(rows)
     jobs = engine.jobs(len(rows)) if engine else [slice(k, k + 1) for k in range(len(rows))]
-    work = partial(_follow, model.flow, model.scale, engine, reported)
-    paths = run_jobs(work, (states[job] for job in jobs), executor, threads=engine is not None and len(jobs) > 1)
+    work = partial(_follow, model.compact, model.scale, engine, reported)
+    paths = run_jobs(
+        work, (states[job] for job in jobs), executor, threads=engine is not None and len(jobs) > 1
+    )
     weights = np.empty((len(rows), len(reported), rows.shape[1]))
     for job, path in zip(jobs, paths, strict=True):
         weights[job] = model.weights(path, rows[job, None])

@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import checks
-from .arrays import EPS, Array, Floats, Ints, dense, is_sparse, numbered, side_by_side, squared_norms
+from .arrays import (
+    EPS,
+    Array,
+    Floats,
+    Ints,
+    dense,
+    is_sparse,
+    numbered,
+    side_by_side,
+    squared_norms,
+)
 from .flow import Flow
 from .softmax import Table, groups
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .arrays import Array, Floats, Ints, namespace, norms, squared_norms
+from .arrays import Array, Floats, Ints, is_sparse, namespace, norms, squared_norms
 from .choices import Side, pair_up
 from .crowds import Crowd
 from .flow import Expansion
@@ -18,6 +18,14 @@ if TYPE_CHECKING:
 
 NAMES = ("log_odds", "accuracy")
 CROWDED = 100  # pairs per item, beyond which a block is summed on a grid
+
+
+class _AtRest(NamedTuple):
+    weights: Array
+    velocity: list[Array]
+
+
+Motion: TypeAlias = Expansion | _AtRest
 
 
 class Reading(NamedTuple):
@@ -32,7 +40,7 @@ class Items(NamedTuple):
     scores: Array
     parses: Groups | None
 
-    def harmonies(self, at: Expansion) -> Reading:
+    def harmonies(self, at: Motion) -> Reading:
         value, *rate = (self.scores.T @ term for term in (at.weights, *at.velocity))
         if self.parses is None:
             return Reading(value, rate)
@@ -48,7 +56,7 @@ class LogOdds(NamedTuple):
     d: Array
     gain: Array
 
-    def read(self, at: Expansion) -> Reading:
+    def read(self, at: Motion) -> Reading:
         return Reading(self.d @ at.weights, [self.d @ term for term in at.velocity])
 
 
@@ -59,7 +67,7 @@ class FormLogOdds(NamedTuple):
     contrast: Array  # r⁺ − r⁻
     gain: Array
 
-    def read(self, at: Expansion) -> Reading:
+    def read(self, at: Motion) -> Reading:
         value, rate, haste = self.items.harmonies(at)
         return Reading(self.contrast @ value, [self.contrast @ term for term in rate], haste)
 
@@ -68,16 +76,19 @@ class Accuracy(NamedTuple):
     """Proportion correct: the mean of logistic(h_right − h_wrong) over pairs."""
 
     items: Items
-    right: Array
-    wrong: Array
+    right: Array | None  # None where each item is already the difference within a pair
+    wrong: Array | None
     weight: Array
     crowds: tuple[Crowd, ...]  # blocks with too many pairs to list
     gain: Array
 
-    def read(self, at: Expansion) -> Reading:
+    def read(self, at: Motion) -> Reading:
         xp = namespace(at.weights)
         harmonies = self.items.harmonies(at)
-        x, *dx = (h[self.right] - h[self.wrong] for h in (harmonies.value, *harmonies.rate))
+        x, *dx = (
+            h if self.right is None else h[self.right] - h[self.wrong]
+            for h in (harmonies.value, *harmonies.rate)
+        )
         small = xp.exp(-xp.abs(x))
         large = 1 / (1 + small)
         # With s = logistic(x) and bend = s (1 − s): ṡ = bend ẋ, and d(bend)/dt = (1 − 2s) ṡ.
@@ -100,6 +111,11 @@ class Accuracy(NamedTuple):
 
 
 Measure: TypeAlias = LogOdds | FormLogOdds | Accuracy
+
+
+def value_of(measure: Measure, states: Array) -> Array:
+    """The value alone, which needs none of the flow's arithmetic."""
+    return measure.read(_AtRest(states, [0 * states])).value
 
 
 def _product_term(a: list[Array], b: list[Array]) -> Array:
@@ -141,10 +157,22 @@ def build(name: str, geometry: "Geometry", scores: Array) -> Measure:
         distance = float(weight @ _distances(scores, i, j)) + sum(
             _spread(scores, c) for c in crowds
         )
-    # Pairs of no weight round the count up, so that similar tests share compiled code.
-    spare = (0, -len(i) % 2 ** max(len(i).bit_length() - 3, 0))
-    i, j, weight = np.pad(i, spare), np.pad(j, spare), np.pad(weight, spare)
-    return Accuracy(items, i, j, weight, crowds, np.float64(distance / 4))
+    gain, size = np.float64(distance / 4), len(i) * scores.shape[0]
+    if hidden or crowds or is_sparse(scores) or size > min(50 * scores.shape[1] + 10**4, 10**7):
+        return Accuracy(items, _padded(i), _padded(j), _padded(weight), crowds, gain)
+    # With few dimensions one product beats picking out harmonies, and like pairs count once.
+    differences = (scores[:, i] - scores[:, j]).T
+    if len(i) > 1000:
+        differences, kind = np.unique(differences, axis=0, return_inverse=True)
+        weight = np.bincount(kind, weight)
+    return Accuracy(Items(_padded(differences.T), None), None, None, _padded(weight), (), gain)
+
+
+def _padded(per_pair: Array) -> Array:
+    """Pairs of no weight round the count up, so that similar tests share compiled code."""
+    count = per_pair.shape[-1]
+    spare = np.zeros((*per_pair.shape[:-1], -count % 2 ** max(count.bit_length() - 3, 0)), int)
+    return np.concatenate([per_pair, spare], axis=-1)
 
 
 def _loose_gain(scores: Array) -> float:

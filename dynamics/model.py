@@ -1,5 +1,6 @@
 """A task and a learner together, in the coordinates that the solvers use."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -65,6 +66,11 @@ class Model:
             self.basis = np.pad(geometry.basis, ((0, 0), (0, spare)))
             self.flow = self.flow._replace(scores=self.reduced(self.flow.scores))
 
+    @cached_property
+    def compact(self) -> Flow:
+        """`flow`, quicker to evaluate, for whatever needs no single candidate's probability."""
+        return self.task.geometry.compact(self.flow)
+
     @property
     def plain(self) -> bool:
         return self.learner.prior is None and not self.learner.nonnegative
@@ -109,7 +115,7 @@ class Model:
         return self._measures[name]
 
     def gauge(self, name: str) -> Gauge:
-        return Gauge(self.flow, self.scale, self.measure(name))
+        return Gauge(self.compact, self.scale, self.measure(name))
 
 
 def model_of(task: Task, learner: MaxEnt | None = None, *, reduce: bool = True) -> Model:

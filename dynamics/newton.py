@@ -34,14 +34,14 @@ def climb(flow: Flow, scale: Scale, weights: Floats) -> Expansion:
                 farther = visit(trial.weights + step)
                 trial, reached = farther if farther[1] > reached + 1e-12 else (trial, reached)
             at, height, curvature, damping = trial, reached, None, damping / 8
-        elif not flat:
+        elif not flat or speed > 1e-10 * scale.extent + 100 * scale.least_speed(at.weights)[0]:
             damping = max(8 * damping, 1e-3)
+            if damping > 1e20:
+                break
         elif higher := [x for x in map(visit, _off_saddle(flow, at)) if x[1] > height + 1e-13]:
             (at, height), curvature, damping = higher[0], None, 0.1
-        elif speed <= 1e-9 * scale.extent + 100 * scale.least_speed(at.weights)[0]:
-            return at
         else:
-            break
+            return at
     raise SolverError(f"Newton's method stalled with a gradient of {speed:.3g}")
 
 

@@ -105,7 +105,7 @@ def equilibrium(task: Task, start: Start = None, *, learner: MaxEnt | None = Non
     escape = escape_direction(flow, attested)
     survives = np.ones(len(attested), bool)
     limit = flow
-    climbed = task.geometry.compact(flow)
+    climbed = model.compact
     if escape is not None:
         heights = flow.scores.T @ escape[:, None]
         behind = flow.inputs.spread(flow.inputs.max(heights)) - heights

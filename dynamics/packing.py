@@ -36,7 +36,7 @@ class Packing(NamedTuple):
 
 
 def packing(model: Model) -> Packing:
-    flow, held_out = model.task.geometry.compact(model.flow), model.task.test.held_out
+    flow, held_out = model.compact, model.task.test.held_out
     r, n = flow.scores.shape
     if held_out or flow.stiffness is not None or flow.floor is not None or n > 1.25 * r + 1:
         return Packing(flow)

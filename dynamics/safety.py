@@ -34,7 +34,7 @@ def safe_radius(task: Task, around: Start = None, *, learner: MaxEnt | None = No
     best, slowing, opening = 0.0, np.inf, None
     for part in np.array_split(times, 1 + len(times) // 32):
         states = model.states(run.path(part))
-        near = _Near(np.array([_local(model.flow, d, state) for state in states]).T, constants)
+        near = _Near(np.array([_local(model.compact, d, state) for state in states]).T, constants)
         opening = opening or _Near(near.rows[:, :1], constants)
         until_now = np.minimum.accumulate(np.minimum(near.slowing_radius(), slowing))
         best = max(best, np.minimum(until_now, near.capped_radius(opening)).max())

@@ -65,7 +65,7 @@ class Table(NamedTuple):
         return x.reshape(*self.real.shape[:2], -1).max(axis=0)
 
     def spread(self, x: Array) -> Array:
-        return namespace(x).broadcast_to(x, (len(self.real), *x.shape)).reshape(-1, x.shape[-1])
+        return x[None].repeat(len(self.real), axis=0).reshape(len(self.real) * len(x), -1)
 
 
 Groups: TypeAlias = Any  # Whole, Ragged or Table

@@ -15,6 +15,7 @@ from .model import Scale
 
 SCIPY_METHODS = ("LSODA", "DOP853", "RK45", "RK23", "Radau", "BDF")
 MAX_STEPS = 200_000
+UNAWARE = 600  # steps
 FIRST_LEG, LEG_GROWTH = 1e5, 1e3
 
 
@@ -136,12 +137,15 @@ class Stepper:
             work.jacobians += 1
             return system.jacobian(t, y)
 
+        def begin(name: str, t: float, y: Floats) -> Any:
+            options: dict[str, Any] = {"rtol": self.rtol, "atol": atol}
+            options["first_step"] = min(length - t, 1e-4 / self.scale.steepness)
+            if name in ("LSODA", "Radau", "BDF"):
+                options["jac"] = jacobian
+            return getattr(integrate, name)(rhs, t, y, length, **options)
+
         name = checks.one_of(self.method, SCIPY_METHODS, "method")
-        options: dict[str, Any] = {"jac": jacobian} if name in ("LSODA", "Radau", "BDF") else {}
-        first_step = min(length, 1e-4 / self.scale.steepness)
-        solver = getattr(integrate, name)(
-            rhs, 0.0, state, length, rtol=self.rtol, atol=atol, first_step=first_step, **options
-        )
+        solver, taken = begin(name, 0.0, state), 0
         while solver.status == "running":
             message = solver.step()
             if solver.status == "failed" or not np.isfinite(solver.y).all():
@@ -150,3 +154,8 @@ class Stepper:
                     "try a wider tolerance or method='Radau'"
                 )
             yield solver.t, solver.dense_output()
+            # Started near rest, LSODA may never notice the stiffness, and creep on explicitly.
+            taken += 1
+            unaware = name == "LSODA" and taken > UNAWARE and not solver.njev
+            if unaware and length - solver.t > 10 * UNAWARE * solver.step_size:
+                name, solver = "BDF", begin("BDF", solver.t, solver.y)

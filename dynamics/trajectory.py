@@ -135,7 +135,7 @@ def integrate(
     """
     model = model_of(task, learner)
     weights, reported = model.start(start), checks.moments(output_times(times, until))
-    system: Flow | Replicator = model.flow
+    system: Flow | Replicator = model.compact
     state, to_states = model.states(weights), None
     if checks.one_of(coordinates, COORDINATES, "coordinates") == "replicator":
         system = replicator(model)

@@ -6,7 +6,7 @@ import numpy as np
 
 from dynamics import checks
 from dynamics.arrays import Floats, Ints, polynomial
-from dynamics.curves import survey
+from dynamics.curves import by_candidate
 from dynamics.tables import Columns, Result, Tabular
 from dynamics.trajectory import Trajectory
 
@@ -45,9 +45,7 @@ def acquisition(run: Trajectory, criterion: float = 0.9) -> Acquisition:
     all_attested = inputs.spread(inputs.max(-training)) < 0
     wanted = np.where(all_attested, training >= inputs.spread(inputs.max(training)), training > 0)
     trains = np.flatnonzero(flow.mass[inputs.firsts, 0])
-    p = survey(
-        run.model, run.path(times), lambda at: inputs.sum(at.choices.terms[0] * wanted)[trains]
-    )
+    p = by_candidate(run.model, run.path(times), lambda p: inputs.sum(p * wanted)[trains])
 
     reached = p >= criterion
     when = np.where(reached[0], 0.0, np.inf)

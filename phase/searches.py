@@ -5,7 +5,7 @@ The abrupt region has corners and islands, so an answer is the best found, not a
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,9 +19,10 @@ from dynamics.task import Task
 from .peaks import Peak, find_peak
 from .sweeps import sweep
 
-ROUNDS, STALLS = 80, 5
-_LADDER = 1 - np.geomspace(0.3, 2e-6, 10)  # how far each trial direction is pulled in
-_LEANS = np.array([0, 0.01, 0.04, 0.15, 0.5, 1.5])  # how far it is turned towards the gradient
+ROUNDS = 80
+_LEANS = np.array(
+    [0, 0.01, 0.04, 0.15, 0.5, 1.5]
+)  # how far a direction is turned towards the gradient
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,6 +39,19 @@ class BestFound(Result):
         return self.peak.rate - max(self.peak.initial_rate, 0) if self.peak else 0.0
 
 
+class _Effort(NamedTuple):
+    explorers: int  # directions tried at each radius
+    leaders: int  # points refined
+    jitters: int  # random turns of each, in each round
+    rungs: int  # radii along each direction
+    precision: float  # a smaller relative gain is a stall
+    stalls: int
+    compiled: bool
+
+
+_THOROUGH, _FRUGAL = _Effort(600, 4, 12, 10, 1e-5, 5, False), _Effort(60, 1, 4, 5, 1e-3, 3, True)
+
+
 class _Space:
     """Starts as points in the directions that matter, and what a sweep says about them."""
 
@@ -48,8 +62,7 @@ class _Space:
         self.basis, self.options = self.model.directions, options
         self.ratio, self.recoveries, self.rng = ratio, recoveries, np.random.default_rng(seed)
         self.size = self.basis.shape[1]
-        cheap = self.size * len(task.candidates) <= 10_000
-        self.explorers, self.leaders, self.jitters = (600, 4, 12) if cheap else (40, 1, 3)
+        self.effort = _THOROUGH if self.model.compact.scores.shape[1] <= 300 else _FRUGAL
 
     def allowed(self, points: Floats) -> Floats:
         return np.maximum(points, 0) if self.model.learner.nonnegative else points
@@ -65,17 +78,17 @@ class _Space:
     def judge(self, points: Floats) -> tuple[np.ndarray, Floats]:
         """Which points qualify, and a smooth score that grows away from those that do not."""
         starts = points.reshape(-1, self.size) @ self.basis.T
-        found = sweep(self.model.task, starts, compiled=False, **self.options)
+        found = sweep(self.model.task, starts, compiled=self.effort.compiled, **self.options)
         score = found.rate - (self.ratio or 1) * np.maximum(found.initial_rate, 0)
         return self.qualifies(found).reshape(points.shape[:-1]), score.reshape(points.shape[:-1])
 
     def directions(self) -> Floats:
         """Random ones, and those that favour one candidate: plateaus begin that way."""
         task = self.model.task
-        chosen = self.rng.permutation(len(task.candidates))[: self.explorers // 6]
+        chosen = self.rng.permutation(len(task.candidates))[: self.effort.explorers // 6]
         scores = dense(task.geometry.flow.scores[:, chosen]).T
         favours = (scores - scores.mean(axis=0)) @ self.basis
-        random = self.rng.normal(size=(self.explorers, self.size))
+        random = self.rng.normal(size=(self.effort.explorers, self.size))
         return self.unit(np.vstack([favours, -favours, random]))
 
     def trials(self, points: Floats, reach: Floats, outward: Floats) -> Floats:
@@ -88,8 +101,10 @@ class _Space:
         scores = self.judge(probes)[1]
         slope = (scores[:, 1:] - scores[:, :1]) @ axes
         slope /= np.linalg.norm(slope, axis=1, keepdims=True).clip(1e-300)
-        noise = self.rng.normal(size=(len(points), self.jitters, self.size)) / np.sqrt(self.size)
-        noise *= reach[:, None, None] * np.geomspace(0.2, 3, self.jitters)[:, None]
+        noise = self.rng.normal(size=(len(points), self.effort.jitters, self.size)) / np.sqrt(
+            self.size
+        )
+        noise *= reach[:, None, None] * np.geomspace(0.2, 3, self.effort.jitters)[:, None]
         turns = np.concatenate([_LEANS[:, None] * slope[:, None], noise], axis=1)
         return self.unit((points / lengths[:, None])[:, None] + turns)
 
@@ -102,12 +117,12 @@ class _Space:
         inset: float,
     ) -> Floats:
         """Improve the best `points` until they stall. They come back best first."""
-        order = np.argsort(-merits)[: self.leaders]
+        order = np.argsort(-merits)[: self.effort.leaders]
         points, merits = points[order], merits[order]
         reach, progress = np.full(len(order), 0.3), np.full(len(order), 0.05)
         stalls = np.zeros(len(order))
         for _ in range(ROUNDS):
-            if not (going := np.flatnonzero(stalls < STALLS)).size:
+            if not (going := np.flatnonzero(stalls < self.effort.stalls)).size:
                 break
             directions = self.trials(points[going], reach[going], inset * progress[going])
             trials = place(directions, np.linalg.norm(points[going], axis=1))
@@ -118,7 +133,7 @@ class _Space:
                 gain = (values.max() - merits[k]) / abs(merits[k])
                 if gain > 0:
                     points[k], merits[k] = options[values.argmax()], values.max()
-                stalls[k] = 0 if gain > 1e-5 else stalls[k] + 1
+                stalls[k] = 0 if gain > self.effort.precision else stalls[k] + 1
                 reach[k] = np.clip(np.sqrt(max(gain, 0)) * 3, reach[k] / 2, 0.5)
                 progress[k] = np.clip(gain, 2e-3, 0.05)
         return points[np.argsort(-merits)]
@@ -169,15 +184,17 @@ def nearest_abrupt(
     if not len(points):
         return at_zero
 
+    ladder = 1 - np.geomspace(0.3, space.effort.precision / 5, space.effort.rungs)
+
     def pulled_in(directions: Floats, lengths: Floats) -> Floats:
-        return directions[:, :, None] * (lengths[:, None] * _LADDER)[:, None, :, None]
+        return directions[:, :, None] * (lengths[:, None] * ladder)[:, None, :, None]
 
     def closeness(trials: Floats, scores: Floats) -> Floats:
         return -np.linalg.norm(trials, axis=-1)
 
     # Half of the leaders come from the first hits, and half from the deepest in the region.
-    deepest = np.argsort(-space.judge(points)[1])[: space.leaders // 2]
-    others = np.setdiff1d(np.arange(len(points)), deepest)[: space.leaders - len(deepest)]
+    deepest = np.argsort(-space.judge(points)[1])[: space.effort.leaders // 2]
+    others = np.setdiff1d(np.arange(len(points)), deepest)[: space.effort.leaders - len(deepest)]
     points = points[np.concatenate([deepest, others])]
     points = space.refine(points, closeness(points, points), pulled_in, closeness, inset=1)
     return space.verified(points, np.array([0, 1e-7, 1e-6, 1e-5, 1e-4, -1e-7, 1e-3]))

@@ -8,7 +8,7 @@ import numpy as np
 
 from dynamics import checks
 from dynamics.arrays import Floats
-from dynamics.curves import survey
+from dynamics.curves import by_candidate
 from dynamics.fields import Replicator
 from dynamics.learners import MaxEnt
 from dynamics.model import Model, model_of
@@ -71,9 +71,7 @@ def on_simplex(
     sorted_members = members[:, task.geometry.order]
 
     def shares(weights: Floats) -> Floats:
-        totals = survey(
-            model, weights, lambda at: sorted_members @ (flow.mass * at.choices.terms[0])
-        )
+        totals = by_candidate(model, weights, lambda p: sorted_members @ (flow.mass * p))
         return totals / totals.sum(axis=-1, keepdims=True).clip(1e-300)
 
     basis = task.geometry.basis

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dynamics.arrays import Floats
-from dynamics.curves import survey
+from dynamics.curves import by_candidate
 from dynamics.learners import MaxEnt
 from dynamics.measures import LogOdds
 from dynamics.tables import Columns, Tabular, named_columns
@@ -79,7 +79,7 @@ def anatomy(
         / np.where(ceiling > 1e3 * measure.gain * model.scale.rounding(), ceiling, np.nan),
         shares=d * g,
         probabilities=run.probabilities,
-        gains=survey(model, run.weights, lambda at: at.choices.terms[1][task.geometry.unsort], 1),
+        gains=by_candidate(model, run.weights, lambda rates: rates[task.geometry.unsort], 1),
         distance=distance,
         shed=float(shed),
         peak=peak,

@@ -9,7 +9,11 @@ from parselmouth.praat import call, run
 
 import dynamics as dy
 
-STRATEGIES = {dy.MaxEnt: "MaximumEntropy", dy.NoisyHG: "HarmonicGrammar", dy.StochasticOT: "OptimalityTheory"}
+STRATEGIES = {
+    dy.MaxEnt: "MaximumEntropy",
+    dy.NoisyHG: "HarmonicGrammar",
+    dy.StochasticOT: "OptimalityTheory",
+}
 
 
 def praat_runs(task, start, learner, learning_rate, updates, runs):
@@ -25,6 +29,18 @@ def praat_runs(task, start, learner, learning_rate, updates, runs):
     found = []
     for _ in range(runs):
         grammar = objects[0].copy()
-        call([grammar, objects[1]], "Learn", noise, "Symmetric all", learning_rate, updates, 1, 1, 0, False, 1)
+        call(
+            [grammar, objects[1]],
+            "Learn",
+            noise,
+            "Symmetric all",
+            learning_rate,
+            updates,
+            1,
+            1,
+            0,
+            False,
+            1,
+        )
         found.append([call(grammar, "Get ranking value", i + 1) for i in range(len(start))])
     return found

@@ -49,7 +49,9 @@ def hgr(task):
     for name, members in by_input(task):
         total = task.frequencies[members].sum()
         for form, parses, count in forms(task, members):
-            rows += [[name, form, task.candidates[j], count, total, *violations(task, j)] for j in parses]
+            rows += [
+                [name, form, task.candidates[j], count, total, *violations(task, j)] for j in parses
+            ]
     return rows
 
 
@@ -69,7 +71,12 @@ def praat(task, rankings=None, strategy="OptimalityTheory"):
     def quoted(name):
         return '"' + str(name).replace('"', '""') + '"'
 
-    grammar = ['File type = "ooTextFile"', 'Object class = "OTGrammar 2"', f"<{strategy}>", "0 ! leak"]
+    grammar = [
+        'File type = "ooTextFile"',
+        'Object class = "OTGrammar 2"',
+        f"<{strategy}>",
+        "0 ! leak",
+    ]
     grammar.append(f"{len(task.constraints)} constraints")
     for i, (name, value) in enumerate(zip(task.constraints, task.weights(rankings), strict=True)):
         grammar.append(f"constraint [{i + 1}]: {quoted(name)} {value} {value} 1 ! 3 remarks")
@@ -78,7 +85,9 @@ def praat(task, rankings=None, strategy="OptimalityTheory"):
     for name, members in by_input(task):
         grammar.append(f"input [1]: {quoted(name)} {len(members)}")
         for form, parses, count in forms(task, members):
-            grammar += [f"  candidate [1]: {quoted(form)} {' '.join(violations(task, j))}" for j in parses]
+            grammar += [
+                f"  candidate [1]: {quoted(form)} {' '.join(violations(task, j))}" for j in parses
+            ]
             pairs.append(f"{quoted(name)} {quoted(form)} {count}")
     distribution = ['"ooTextFile"', '"PairDistribution"', f"{len(pairs)} pairs", *pairs]
     return "\n".join(grammar) + "\n", "\n".join(distribution) + "\n"

@@ -1,6 +1,5 @@
 """The body of a table in the OTSoft, maxent.ot, HGR or Prickett layout."""
 
-
 import numpy as np
 
 from ..arrays import Floats, Ints, numbered

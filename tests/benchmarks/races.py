@@ -23,7 +23,9 @@ def best_heyoka(task, tuned, call, error_of, ours, starts):
     from taylor_peer import Heyoka
 
     def build(tolerance, batch=4):
-        peer = Heyoka(task, tuned=tuned, tolerance=tolerance, batch=batch, events=call == "peak_rates")
+        peer = Heyoka(
+            task, tuned=tuned, tolerance=tolerance, batch=batch, events=call == "peak_rates"
+        )
         return getattr(peer, call)
 
     tolerance = as_accurate(build, error_of, ours)
@@ -33,7 +35,9 @@ def best_heyoka(task, tuned, call, error_of, ours, starts):
 
 def sweep(_):
     """Warm `sweep`, per start. Errors are the worst in a peak rate, as a share of ‖d‖ ‖g(0)‖."""
-    header("workload", "sweep", "error", "plain heyoka", "tuned heyoka", "SciPy loop", "no certificate")
+    header(
+        "workload", "sweep", "error", "plain heyoka", "tuned heyoka", "SciPy loop", "no certificate"
+    )
     for name, task, starts in three_workloads():
         row(name, *_sweep_race(task, starts))
 
@@ -52,7 +56,9 @@ def _sweep_race(task, starts):
     def error_of(solve):
         return (np.abs(solve(few) - truth) / scale).max()
 
-    peers = [best_heyoka(task, tuned, "peak_rates", error_of, error, few) for tuned in (False, True)]
+    peers = [
+        best_heyoka(task, tuned, "peak_rates", error_of, error, few) for tuned in (False, True)
+    ]
     script = Script(task)
     peers.append(seconds(lambda: [script.peak_rate(start) for start in starts[:60]])[0] / 60)
     peers.append(seconds(lambda: dy.ensemble(task, few, times=[100]))[0] / len(few))
@@ -124,7 +130,9 @@ def equilibrium(folder):
     name, task = tableaux(folder)[-1]
     script, learner = Script(task), dy.MaxEnt(dy.GaussianPrior(0, 10))
     ours, best = seconds(lambda: dy.equilibrium(task, learner=learner), 10)
-    tolerance = as_accurate(lambda t: script.fit(10, t), lambda w: np.abs(w - best.weights).max(), 1e-6)
+    tolerance = as_accurate(
+        lambda t: script.fit(10, t), lambda w: np.abs(w - best.weights).max(), 1e-6
+    )
     theirs = seconds(lambda: script.fit(10, tolerance), 10)[0]
     header("tableau", "equilibrium", "L-BFGS-B", "ratio")
     row(name[:32], brief(ours), brief(theirs), ratio(theirs, ours))

@@ -16,7 +16,14 @@ def main():
     import races
     import timings
 
-    sections = [races.sweep, races.files, races.ensemble, races.find_peak, races.equilibrium, races.simulate]
+    sections = [
+        races.sweep,
+        races.files,
+        races.ensemble,
+        races.find_peak,
+        races.equilibrium,
+        races.simulate,
+    ]
     sections += [timings.cores, timings.growth, timings.large, timings.commands, timings.features]
     by_name = {section.__name__: section for section in sections}
     parser = argparse.ArgumentParser(description=__doc__)

@@ -56,7 +56,9 @@ def calls(task, learner, path):
     return {
         "read_tableau": lambda: dy.read_tableau(path),
         "integrate, weights": lambda: dy.integrate(task, start, **how).log_odds,
-        "integrate, replicator": lambda: dy.integrate(task, start, coordinates="replicator", **how).log_odds,
+        "integrate, replicator": lambda: (
+            dy.integrate(task, start, coordinates="replicator", **how).log_odds
+        ),
         "integrate to 1e8": lambda: dy.integrate(task, start, times=[1e8], **how),
         "find_peak": lambda: ph.find_peak(task, start, **how),
         "find_peak, accuracy": lambda: ph.find_peak(task, start, measure="accuracy", **how),
@@ -77,7 +79,9 @@ def calls(task, learner, path):
         "plot_abruptness_map": lambda: drawn(ph.plot_abruptness_map(task, **how)),
         "plot_envelope": lambda: drawn(ph.plot_envelope(ph.envelope(task, 0.5, **how))),
         "plot_anatomy": lambda: drawn(ph.plot_anatomy(ph.anatomy(task, start, **how))),
-        "plot_population": lambda: drawn(ph.plot_population(ph.population(task, starts[:30], **how))),
+        "plot_population": lambda: drawn(
+            ph.plot_population(ph.population(task, starts[:30], **how))
+        ),
     }
 
 
@@ -87,11 +91,17 @@ def features(folder):
     cases = {
         "smallest tableau": (real[0][1], None),
         "largest tableau": (real[-1][1], None),
-        "200 inputs, prior and floor": (random_grammar(200), dy.MaxEnt(dy.GaussianPrior(0, 3), True)),
+        "200 inputs, prior and floor": (
+            random_grammar(200),
+            dy.MaxEnt(dy.GaussianPrior(0, 3), True),
+        ),
         "20 inputs, hidden": (random_grammar(20, hidden=True), None),
     }
     with tempfile.TemporaryDirectory() as scratch:
-        columns = [calls(t, how, written(t, scratch, f"{k}.txt")) for k, (t, how) in enumerate(cases.values())]
+        columns = [
+            calls(t, how, written(t, scratch, f"{k}.txt"))
+            for k, (t, how) in enumerate(cases.values())
+        ]
         header("call", *cases)
         for name in columns[0]:
             cells = []
@@ -104,20 +114,34 @@ def features(folder):
 
 
 def commands(folder):
-    """Whole processes, with their peak memory."""
+    """Whole processes."""
     real, baseline = tableaux(folder), [sys.executable, "-c", "import scipy.integrate"]
     with tempfile.TemporaryDirectory() as scratch:
-        paths = [str(written(task, scratch, f"{k}.txt")) for k, (_, task) in enumerate([real[0], real[-1]])]
+        paths = [
+            str(written(task, scratch, f"{k}.txt"))
+            for k, (_, task) in enumerate([real[0], real[-1]])
+        ]
         plot = f"--plot {scratch}/figure.png"
         header("command", "smallest tableau", "largest tableau")
-        for line in "run", f"run {plot}", "sweep", "bounds", "fit", "search", "simulate", f"portrait {plot}":
+        for line in (
+            "run",
+            f"run {plot}",
+            "sweep",
+            "bounds",
+            "fit",
+            "search",
+            "simulate",
+            f"portrait {plot}",
+        ):
             found = (process([*COMMAND, *line.split(), path]) for path in paths)
-            row(line.replace(f"{scratch}/", ""), *(f"{brief(t)}, {memory}" for t, memory, _ in found))
+            row(line.replace(f"{scratch}/", ""), *(brief(t) for t, _, _ in found))
         run, usage, scipy = (
             min(process(line)[0] for _ in range(5))
             for line in ([*COMMAND, "run", paths[0]], [*COMMAND, "--help"], baseline)
         )
-    print(f"\nBest of five: `run` on the smallest takes {brief(run)}, which is {ratio(run, scipy)} the time of")
+    print(
+        f"\nBest of five: `run` on the smallest takes {brief(run)}, which is {ratio(run, scipy)} the time of"
+    )
     print(f"`import scipy.integrate` ({brief(scipy)}). `--help` takes {brief(usage)}.")
 
 
@@ -182,9 +206,11 @@ def large(_):
     wide = "import itertools; rows = list(itertools.product((0, 1), repeat=8))\n"
     wide += "task = dy.Task.from_features(rows, legal=[sum(r) < 4 for r in rows])\n"
     jobs = {
-        "find_peak, 100,000 candidates by 500 sparse constraints": sparse + "ph.find_peak(task, start)",
+        "find_peak, 100,000 candidates by 500 sparse constraints": sparse
+        + "ph.find_peak(task, start)",
         "the same, proportion correct": sparse + "ph.find_peak(task, start, measure='accuracy')",
-        "find_peak, 256 stimuli by 6,561 conjunctions": wide + "ph.find_peak(task, dy.noisy_starts(task, 0.2, 1)[0])",
+        "find_peak, 256 stimuli by 6,561 conjunctions": wide
+        + "ph.find_peak(task, dy.noisy_starts(task, 0.2, 1)[0])",
         "sweep, a million four-candidate starts": "task = dy.examples.four_candidates()\nph.sweep(task, dy.noisy_starts(task, 3, 10**6))",
     }
     everything = set(range(os.cpu_count()))

@@ -37,7 +37,9 @@ def random_grammar(inputs, candidates=4, constraints=8, hidden=False, seed=7):
 def phonotactic_grammar(candidates=100_000, constraints=500):
     rng = np.random.default_rng(3)
     shape = (candidates, constraints)
-    violations = sparse.random_array(shape, density=0.01, rng=rng, data_sampler=lambda size: np.ones(size))
+    violations = sparse.random_array(
+        shape, density=0.01, rng=rng, data_sampler=lambda size: np.ones(size)
+    )
     odds = np.exp(-violations @ rng.exponential(1, constraints))
     return dy.Task.from_violations(violations, training=rng.multinomial(100_000, odds / odds.sum()))
 

@@ -1,0 +1,59 @@
+"""A real Dask cluster of separate processes, on loopback."""
+
+import json
+import os
+
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+
+import dynamics as dy
+import phase as ph
+from phase.cli import main
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
+    with LocalCluster(**options) as cluster, Client(cluster) as client:
+        yield client
+
+
+def test_every_kind_of_job_runs_there(client, capsys):
+    task = dy.examples.shj(4)
+    starts = dy.noisy_starts(task, 1, 600)
+    for call in (
+        lambda **how: dy.ensemble(task, starts, times=[2], compiled=False, **how).weights,
+        lambda **how: dy.simulate(task, updates=50, **how).weights,
+    ):
+        np.testing.assert_array_equal(call(executor=client), call())
+    outputs = []
+    for extra in [], ["--scheduler", client.scheduler.address]:
+        assert main(["sweep", "--noise", "2", "--starts", "200", "--json", *extra]) == 0
+        outputs.append(json.loads(capsys.readouterr().out))
+    assert outputs[0] == outputs[1]
+
+
+def test_a_worker_dies_mid_sweep_and_nothing_is_lost(client):
+    task = dy.examples.four_candidates()
+    starts, victims = dy.noisy_starts(task, 2, 60_000), []
+
+    def kill_one(_):
+        if not victims:
+            busy = {worker: len(jobs) for worker, jobs in client.processing().items()}
+            worker = max(busy, key=busy.get)
+            victims.append((worker, busy[worker]))
+            os.kill(pids[worker], 9)
+
+    pids = client.run(os.getpid)
+    found = ph.sweep(task, starts, executor=client, progress=kill_one)
+    [(worker, jobs_held)] = victims
+    assert jobs_held > 0
+    assert worker not in client.nthreads()
+    wanted = ph.sweep(task, starts)
+    assert found.to_pandas().equals(wanted.to_pandas())
