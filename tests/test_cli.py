@@ -42,7 +42,14 @@ def cli(capsys, tmp_path, monkeypatch):
 
 def test_run_with_no_file_shows_an_abrupt_example(cli, tmp_path):
     text = cli("run --learning-rate 0.01 --plot curve.png --out curve.csv")
-    for phrase in "Log-odds: abrupt", "Proportion correct: abrupt", "trial 1,156", "Certified", "4 pairs", "premise does not":
+    for phrase in (
+        "Log-odds: abrupt",
+        "Proportion correct: abrupt",
+        "trial 1,156",
+        "Certified",
+        "4 pairs",
+        "premise does not",
+    ):
         assert phrase in text
     assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
     assert pd.read_csv("curve.csv").rate.max() == pytest.approx(0.2044, abs=1e-4)
@@ -105,7 +112,7 @@ def test_sweep_streams_the_same_results_as_python(cli, monkeypatch):
 
 def test_ctrl_c_stops_a_long_sweep_and_leaves_no_file(tmp_path):
     line = [sys.executable, "-m", "phase", "sweep", "--starts", "100000000", "--out", "peaks.csv"]
-    child = subprocess.Popen(line, cwd=tmp_path, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    child = subprocess.Popen(line, cwd=tmp_path, stderr=subprocess.PIPE)
     while not any(path.stat().st_size for path in tmp_path.iterdir()):
         assert child.poll() is None
         time.sleep(0.1)
@@ -120,7 +127,11 @@ def test_bounds_and_search(cli):
     assert found["log_odds_gap"] == pytest.approx(0.5 * 0.75**0.5)
     assert "No bound on the rate gap: a floor" in cli("bounds --nonnegative")
     found = cli("search --radius 2 --json")
-    assert found["safe_radius"] < found["nearest_abrupt"]["distance"] < found["most_abrupt"]["distance"]
+    assert (
+        found["safe_radius"]
+        < found["nearest_abrupt"]["distance"]
+        < found["most_abrupt"]["distance"]
+    )
 
 
 @pytest.mark.parametrize("kind", ["pair", "weights", "simplex"])

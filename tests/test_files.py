@@ -115,6 +115,11 @@ def test_one_constraint_rewards_and_sampa_stress(save):
     assert task.scores.tolist() == [[-2, 1, 0]]
 
 
+def test_both_spellings_of_an_accent_are_one_input(save):
+    task = dy.read_tableau(save("\t\t\tA\ne\u0301\ta\t1\t1.500\n\u00e9\tb\t0\t0\n"))
+    assert (task.input_names, task.scores[0, 0]) == (("e\u0301",), -1.5)
+
+
 def test_short_names_serve_as_keys(save):
     assert dy.read_tableau(save(OTSOFT)).weights({"M": 2, "*Coda": 1}).tolist() == [1, 2, 0]
 
@@ -164,6 +169,8 @@ PRAAT = writers.praat(dy.examples.four_candidates())[0]
         (changed(3, 1, ""), "line 4, cell 2: this row has numbers but no candidate"),
         (changed(1, 0, ""), "no input"),
         ("\t\t\tA\na\tb\t1,500\t1\n", "could be 1500 or a decimal"),
+        ("\t\t\tA\na\tb\t1.500\t1\n", "could be 1500 or a decimal"),
+        ("\t\tA\tB\na\t5\t1\t1\n", "after three empty cells"),
         ('Input,Output,Frequency,A\na,"b,1,1\n', "line 2: a quotation mark"),
         (each_number(lambda x: "0"), "no frequencies"),
         (widened("tab.prob"), "tab.prob"),
@@ -191,9 +198,8 @@ def test_old_praat_files_and_their_decorations(save):
     grammar = save(
         'File type = "ooTextFile"\nObject class = "OTGrammar"\n\n2 constraints\n'
         'constraint [1]: "two\nlines" 90 91 ! 7 "remarks"\nconstraint [2]: "say ""!""" 1e2 99\n'
-        '1 fixed rankings\n1 2\n1 tableaus\ninput [1]: "i" 2\r candidate [1]: "a" 0 1\r "b" 2 0'.encode(
-            "utf-16"
-        )
+        "1 fixed rankings\n1 2\n1 tableaus\n"
+        'input [1]: "i" 2\r candidate [1]: "a" 0 1\r "b" 2 0'.encode("utf-16")
     )
     pairs = save('"ooTextFile"\nPairDistribution\n2 pairs\n"i" "a" 3 1 1a\n"i" "a" 1', "pairs.txt")
     task = dy.read_tableau(grammar, distribution=pairs)

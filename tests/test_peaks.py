@@ -192,7 +192,7 @@ def test_compiled_lanes_cover_every_kind_of_learner(hidden):
 
 
 def test_slow_and_stiff_lanes_are_finished():
-    starts = np.vstack([dy.noisy_starts(FOUR, 3, 2000), [[8.1, 7.9, -6, -6]]])
+    starts = np.vstack([dy.noisy_starts(FOUR, 3, 2000), [[8.1, 7.9, -4, -9]]])
     counted = []
     found = ph.sweep(FOUR, starts, progress=counted.append)
     assert found.certified.all()

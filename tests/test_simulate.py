@@ -23,7 +23,10 @@ def test_the_batch_rule_is_equation_1():
 
 def test_the_batch_rule_converges_at_first_order():
     limit = dy.integrate(FOUR, [2, -2, 0, 0], times=[4]).weights[0]
-    ends = [dy.simulate(FOUR, [2, -2, 0, 0], learning_rate=4 / n, updates=n, batch=None).weights[0, -1] for n in (100, 200, 400)]
+    ends = [
+        dy.simulate(FOUR, [2, -2, 0, 0], learning_rate=4 / n, updates=n, batch=None).weights[0, -1]
+        for n in (100, 200, 400)
+    ]
     errors = np.linalg.norm(ends - limit, axis=1)
     np.testing.assert_allclose(errors[:-1] / errors[1:], 2, rtol=0.02)
 
@@ -32,13 +35,23 @@ def test_the_batch_rule_loses_stability_where_reported():
     task = dy.Task.from_scores(np.eye(3), training=[5, 3, 2])
     limit, best = dy.stability_limit(task), dy.equilibrium(task).weights
     for factor, settles in (0.98, True), (1.02, False):
-        run = dy.simulate(task, best + [0.01, 0, -0.01], learning_rate=factor * limit, updates=600, batch=None)
+        run = dy.simulate(
+            task, best + [0.01, 0, -0.01], learning_rate=factor * limit, updates=600, batch=None
+        )
         assert (np.abs(run.weights[0, -1] - best).max() < 1e-6) == settles
 
 
 def test_the_spread_shrinks_as_the_root_of_the_learning_rate():
     def spread(eta, batch=1):
-        found = dy.simulate(FOUR, learning_rate=eta, updates=round(2 / eta), batch=batch, runs=800, saves=2, compiled=False)
+        found = dy.simulate(
+            FOUR,
+            learning_rate=eta,
+            updates=round(2 / eta),
+            batch=batch,
+            runs=800,
+            saves=2,
+            compiled=False,
+        )
         return found.log_odds[:, -1].std()
 
     assert spread(0.08) / spread(0.02) == pytest.approx(2, rel=0.12)
@@ -49,7 +62,9 @@ def test_the_spread_shrinks_as_the_root_of_the_learning_rate():
 def test_the_sampled_mean_follows_the_flow(hidden):
     task = random_task(np.random.default_rng(3), constraints=4, hidden=hidden)
     learner, start = dy.MaxEnt(dy.GaussianPrior(1, 0.3), nonnegative=True), [1, 2, 1, 1]
-    found = dy.simulate(task, start, learner=learner, learning_rate=0.002, updates=1000, batch=3, runs=50, saves=3)
+    found = dy.simulate(
+        task, start, learner=learner, learning_rate=0.002, updates=1000, batch=3, runs=50, saves=3
+    )
     wanted = dy.integrate(task, start, times=found.times, learner=learner).weights
     np.testing.assert_allclose(found.weights.mean(axis=0), wanted, atol=0.02)
 
@@ -72,7 +87,9 @@ def test_ties_are_broken_evenly_and_the_gla_uses_signs():
     steps = dy.simulate(clash, learner=dy.StochasticOT(0), **options).weights[:, 1]
     assert set(map(tuple, steps)) == {(0, 0), (-1, 1)}
     assert steps[:, 1].mean() == pytest.approx(0.5, abs=0.06)
-    assert dy.simulate(clash, learner=dy.StochasticOT(nonnegative=True), **options).weights.min() == 0
+    assert (
+        dy.simulate(clash, learner=dy.StochasticOT(nonnegative=True), **options).weights.min() == 0
+    )
 
 
 @pytest.mark.parametrize("learner", [dy.NoisyHG(), dy.StochasticOT()], ids=repr)
@@ -85,7 +102,9 @@ def test_read_outs_match_played_out_choices(learner):
         wins = np.take_along_axis(book.differences, deciding, axis=0) > 0
     else:
         wins = values @ book.differences > 0
-    assert noisy_measures(DUTCH, learner, weights)[1] == pytest.approx(wins.mean(0) @ book.weight, abs=0.004)
+    assert noisy_measures(DUTCH, learner, weights)[1] == pytest.approx(
+        wins.mean(0) @ book.weight, abs=0.004
+    )
 
 
 @pytest.mark.parametrize("learner", [dy.MaxEnt(), dy.NoisyHG(), dy.StochasticOT()], ids=repr)
@@ -93,8 +112,17 @@ def test_runs_agree_in_distribution_with_praat(learner):
     pytest.importorskip("parselmouth")
     from praat_peer import praat_runs
 
-    options = {"start": [5, 5, 5, 5, 0], "learner": learner, "learning_rate": 0.1, "updates": 300, "runs": 600}
-    ours, theirs = dy.simulate(DUTCH, saves=2, **options).weights[:, -1], praat_runs(DUTCH, **options)
+    options = {
+        "start": [5, 5, 5, 5, 0],
+        "learner": learner,
+        "learning_rate": 0.1,
+        "updates": 300,
+        "runs": 600,
+    }
+    ours, theirs = (
+        dy.simulate(DUTCH, saves=2, **options).weights[:, -1],
+        praat_runs(DUTCH, **options),
+    )
     assert ks_2samp(ours.round(6), np.round(theirs, 6)).pvalue.min() > 0.002
 
 
@@ -108,7 +136,9 @@ def test_noise_alone_is_seldom_called_abrupt():
 
 
 def test_a_plateau_is_called_abrupt_for_the_learners_that_have_one():
-    found = ph.compare_learners(FOUR, {"zero": None, "plateau": [6, -6, 0, 0]}, updates=300, runs=100)
+    found = ph.compare_learners(
+        FOUR, {"zero": None, "plateau": [6, -6, 0, 0]}, updates=300, runs=100
+    )
     for name in "batch", "maxent", "noisy-hg":
         assert not found[name, "zero"].abrupt
         assert found[name, "plateau"].abrupt

@@ -15,7 +15,9 @@ def test_the_nearest_abrupt_start_on_four_candidates():
     found = ph.nearest_abrupt(FOUR, seed=1)
     # The acceleration at t = 0 changes sign at 1.61623; the margin ε takes 0.0002 more.
     assert dy.safe_radius(FOUR) < 1.6162 < found.distance < 1.6165
-    np.testing.assert_allclose(np.sort(found.start) / found.distance, np.array([-1, -1, -1, 3]) / 12**0.5, atol=0.01)
+    np.testing.assert_allclose(
+        np.sort(found.start) / found.distance, np.array([-1, -1, -1, 3]) / 12**0.5, atol=0.01
+    )
     assert ph.find_peak(FOUR, found.start).abrupt
 
 
@@ -55,7 +57,13 @@ def test_searches_respect_the_floor():
 
 def test_a_bias_by_class():
     assert dy.biased_start(DUTCH, ["Faith"]).tolist() == [10, 10, 10, 10, 0]
-    assert dy.biased_start(DUTCH, [re.compile("Complex")], high=2, low=1).tolist() == [2, 2, 1, 1, 2]
+    assert dy.biased_start(DUTCH, [re.compile("Complex")], high=2, low=1).tolist() == [
+        2,
+        2,
+        1,
+        1,
+        2,
+    ]
 
 
 def test_earlier_learning_transfers_by_name():
@@ -73,9 +81,11 @@ def test_earlier_learning_transfers_by_name():
 
 
 def test_a_task_does_not_make_itself_abrupt():
-    table = ph.transfer_table({kind: dy.examples.shj(kind) for kind in (1, 2, 4)})
-    assert not any(table[kind, kind].abrupt for kind in (1, 2, 4))
-    assert table.to_pandas().abrupt.any()
+    table = ph.transfer_table({kind: dy.examples.shj(kind) for kind in (1, 4, 5)})
+    assert not any(table[kind, kind].abrupt for kind in (1, 4, 5))
+    start = Textbook(dy.examples.shj(1)).weights(np.zeros(27), [20])[0]
+    assert table[1, 5].rate == pytest.approx(ph.find_peak(dy.examples.shj(5), start).rate)
+    assert table.to_pandas().abrupt.sum() == table[1, 5].abrupt == 1
 
 
 def test_abruptness_grows_with_noise():
@@ -106,16 +116,22 @@ def test_the_order_of_dutch_syllables():
     run = dy.integrate(DUTCH, [10, 10, 10, 10, 0], until=120)
     events = ph.overtakings(run, "Faith")
     assert [event.passed for event in events] == list(DUTCH.constraints[:4])
-    assert [event.time for event in events] == pytest.approx([8.700, 14.996, 26.355, 27.145], abs=5e-4)
+    assert [event.time for event in events] == pytest.approx(
+        [8.700, 14.996, 26.355, 27.145], abs=5e-4
+    )
     assert [event for event in ph.overtakings(run) if event.riser == "Faith"] == events
     order = ph.acquisition(run, 0.9)
     assert (order.inputs[:2], order.time[0], order.time[-1]) == (["CV", "CVC"], 0, np.inf)
-    assert run.at(order.time[1]).probabilities[DUTCH.labels.index("CVC → CVC")] == pytest.approx(0.9)
+    assert run.at(order.time[1]).probabilities[DUTCH.labels.index("CVC → CVC")] == pytest.approx(
+        0.9
+    )
 
 
 def test_a_u_shaped_curve():
     # The frequent input raises a shared constraint before the rare one's own can protect it.
-    task = dy.Task.from_violations([[0, 0], [1, 0], [1, 0], [0, 1]], training=[9, 0, 1, 0], inputs="aabb")
+    task = dy.Task.from_violations(
+        [[0, 0], [1, 0], [1, 0], [0, 1]], training=[9, 0, 1, 0], inputs="aabb"
+    )
     run = dy.integrate(task, [0, 1], until=500)
     found = ph.acquisition(run)
     assert (found.inputs, found.dip[0]) == (["a", "b"], 0)

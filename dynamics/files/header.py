@@ -155,6 +155,9 @@ def _roles(
         return layout, places
     if {places.get(role) for role in roles} == {0, 1, 2}:
         return layout, {role: places[role] for role in roles}
+    if names[2] and not any(names[:2]) and names[2] not in {*_ROLES["frequency"], "n", "p", "f"}:
+        problem = "constraint names belong after three empty cells: input, candidate, frequency"
+        raise grid.error(top, margin + 2, problem)
     for role, place in places.items():
         if place != roles.get(role) and not (role in roles and places.get(role) == roles[role]):
             problem = (

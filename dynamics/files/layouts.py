@@ -1,5 +1,7 @@
 """The body of a table in the OTSoft, maxent.ot, HGR or Prickett layout."""
 
+from unicodedata import normalize
+
 import numpy as np
 
 from ..arrays import Floats, Ints, numbered
@@ -14,7 +16,7 @@ def read_table(grid: Grid, layout: str | None) -> Rows:
     roles, body = header.roles, _body(grid, header)
     amounts = [roles["frequency"], roles.get("share", roles["frequency"])]
     weights_rows = [] if header.weights_row is None else [header.weights_row]
-    numbers = read_numbers(grid, body, [*amounts, *header.constraints])
+    numbers = read_numbers(grid, body, [*amounts, *header.constraints], counts=2)
     if (numbers[:, :2] < 0).any():
         row, column = np.argwhere(numbers[:, :2] < 0)[0]
         problem = f"a frequency must not be negative; found {numbers[row, column]:g}"
@@ -100,7 +102,10 @@ def _body(grid: Grid, header: Header) -> list[int]:
 
 def _texts(grid: Grid, body: list[int], column: int) -> list[str]:
     rows = (grid.rows[k] for k in body)
-    return [row[column].strip() if column < len(row) else "" for row in rows]
+    cells = [row[column].strip() if column < len(row) else "" for row in rows]
+    # An accent can be typed in two ways that look the same; the first spelling stands for both.
+    first: dict[str, str] = {}
+    return [c if c.isascii() else first.setdefault(normalize("NFC", c), c) for c in cells]
 
 
 def _filled_down(cells: list[str]) -> list[str]:

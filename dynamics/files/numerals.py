@@ -58,8 +58,13 @@ def _decimal_mark(cells: Iterable[str], separator: str | None) -> str | None:
     return "." if not marks and separator in (",", None) else None
 
 
-def read_numbers(grid: Grid, rows: Sequence[int], columns: Sequence[int]) -> Floats:
-    """The numbers in some rows and columns. Each distinct spelling is parsed once."""
+def read_numbers(
+    grid: Grid, rows: Sequence[int], columns: Sequence[int], counts: int = 0
+) -> Floats:
+    """The numbers in some rows and columns, of which the first `counts` may run to thousands.
+
+    Each distinct spelling is parsed once.
+    """
     width = max(columns, default=0) + 1
     blanks = [""] * width
     flat: list[str] = []
@@ -69,6 +74,9 @@ def read_numbers(grid: Grid, rows: Sequence[int], columns: Sequence[int]) -> Flo
     cells = [flat[column::width] for column in columns]
     spellings = set().union(*cells)
     mark = _decimal_mark(spellings, grid.separator)
+    # Semicolons suggest that a point groups thousands; among tabs, only counts are suspect.
+    small_points = (cell for column in cells[counts:] for cell in column if "." in cell)
+    doubtful = ".," if mark is None and (grid.separator == ";" or not any(small_points)) else ","
     values, problems = {}, {}
     for cell in spellings:
         value = parse(cell, mark or ".")
@@ -82,7 +90,7 @@ def read_numbers(grid: Grid, rows: Sequence[int], columns: Sequence[int]) -> Flo
             and _EITHER.fullmatch(_tidy(cell))
         ):
             plain = re.sub("[.,]", "", _tidy(cell))
-            problems[cell] = f"'{cell}' could be {plain} or a decimal; write {plain}, or end in 0"
+            problems[cell] = f"'{cell}' could be {plain} or a decimal; write {plain}, or add a 0"
         values[cell] = value
     if problems:
         row, column = min(

@@ -15,8 +15,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # IPA must not crash a narrow console
             stream.reconfigure(errors="backslashreplace")
     options = parse(sys.argv[1:] if argv is None else argv)
-    if argv is None:  # a scheduler's polite kill should clean up as Ctrl-C does
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if argv is None:  # a batch system's polite kill should clean up as Ctrl-C does
+        for request in signal.SIGINT, signal.SIGTERM:
+            signal.signal(request, signal.default_int_handler)
     from dynamics.checks import SolverError
 
     try:

@@ -126,7 +126,7 @@ def files(folder):
 
 
 def equilibrium(folder):
-    """`equilibrium` with a prior of sd 10, on the largest tableau. Both reach 1e-6 in the weights."""
+    """`equilibrium` with a prior of sd 10, on the largest tableau. The peer gets within 1e-6."""
     name, task = tableaux(folder)[-1]
     script, learner = Script(task), dy.MaxEnt(dy.GaussianPrior(0, 10))
     ours, best = seconds(lambda: dy.equilibrium(task, learner=learner), 10)

@@ -140,7 +140,8 @@ def commands(folder):
             for line in ([*COMMAND, "run", paths[0]], [*COMMAND, "--help"], baseline)
         )
     print(
-        f"\nBest of five: `run` on the smallest takes {brief(run)}, which is {ratio(run, scipy)} the time of"
+        f"\nBest of five: `run` on the smallest takes {brief(run)}, which is "
+        f"{ratio(run, scipy)} the time of"
     )
     print(f"`import scipy.integrate` ({brief(scipy)}). `--help` takes {brief(usage)}.")
 
@@ -211,7 +212,8 @@ def large(_):
         "the same, proportion correct": sparse + "ph.find_peak(task, start, measure='accuracy')",
         "find_peak, 256 stimuli by 6,561 conjunctions": wide
         + "ph.find_peak(task, dy.noisy_starts(task, 0.2, 1)[0])",
-        "sweep, a million four-candidate starts": "task = dy.examples.four_candidates()\nph.sweep(task, dy.noisy_starts(task, 3, 10**6))",
+        "sweep, a million four-candidate starts": "task = dy.examples.four_candidates()\n"
+        "ph.sweep(task, dy.noisy_starts(task, 3, 10**6))",
     }
     everything = set(range(os.cpu_count()))
     header("job", "time", "memory")
