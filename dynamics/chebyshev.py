@@ -15,7 +15,6 @@ class Grid(NamedTuple):
     nodes: Floats
     to_series: Floats
     differentiate: Floats
-    integrate: Floats
 
 
 @cache
@@ -23,8 +22,7 @@ def grid(count: int) -> Grid:
     x = -np.cos(np.linspace(0, np.pi, count))
     series = np.linalg.inv(chebyshev.chebvander(x, count - 1))
     slopes = chebyshev.chebvander(x, count - 2) @ chebyshev.chebder(series, scl=2)
-    areas = chebyshev.chebvander(x, count) @ chebyshev.chebint(series, lbnd=-1, scl=0.5)
-    return Grid((x + 1) / 2, series.T, slopes.T, areas.T)
+    return Grid((x + 1) / 2, series.T, slopes.T)
 
 
 def basis(where: Floats | float, count: int) -> Floats:

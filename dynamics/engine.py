@@ -6,6 +6,7 @@ import numpy as np
 
 from . import lanes
 from .arrays import Floats, Ints, is_sparse
+from .collocation import suits_collocation
 from .flow import Flow
 from .lanes import Problem
 from .measures import Accuracy, Measure
@@ -15,6 +16,7 @@ from .parallel import jax_is_usable
 
 HANDFUL = 8  # up to this many starts, one at a time is quickest
 MAX_ROWS = 200_000  # candidates or test pairs; beyond it, a block of lanes takes too much memory
+LEAST = 60  # steps that any lane may take
 ROUND = 3  # steps between compactions, at first
 
 
@@ -28,12 +30,13 @@ class Engine(NamedTuple):
 
     @property
     def patience(self) -> int:
-        """Steps of a block that cost about as much as solving one lane with LSODA."""
-        return 300 if self.compiled else 25
+        """Steps of a block that cost about as much as finishing one lane by an implicit method."""
+        steps = 40 if suits_collocation(self.packing.flow) else 300
+        return steps if self.compiled else steps // 10
 
-    def jobs(self, count: int, shares: int = 8) -> list[slice]:
+    def jobs(self, count: int, shares: int = 4) -> list[slice]:
         """Parts small enough to share among cores, and large enough to keep their blocks full."""
-        blocks = min(-(-max(count, 1) // (shares * self.width)), self.blocks)
+        blocks = min(-(-max(count, 1) // (shares * self.width)), 4 * self.blocks)
         size = blocks * self.width
         return [slice(first, first + size) for first in range(0, count, size)]
 
@@ -59,7 +62,7 @@ class Engine(NamedTuple):
         flag, done = problem.flow.scores.shape[0] + 1, 0
         live = np.flatnonzero(rows[flag])
         active = rows.take(live, axis=1)
-        while len(live) > spare and done < self.patience * min(len(live) + 2, self.width):
+        while len(live) > spare and done < LEAST + self.patience * min(len(live), self.width):
             count = max(steps, done // 4)
             active = self.advance(problem, active, count)
             done += count
@@ -99,5 +102,5 @@ def choose_engine(
         if taylor.on_gpu():
             return Engine(packed, True, int(np.clip(2**22 // height, 32, 2**16)), 1)
     # An odd multiple of 8, since rows a power of two apart compete for the same cache lines.
-    width = 8 * (int(np.clip(400 // height, 1, 25)) | 1)
-    return Engine(packed, True, width, int(np.clip(100_000 // (width * height), 1, 64)))
+    width = 8 * (int(np.clip(400 // height, 1, 33)) | 1)
+    return Engine(packed, True, width, int(np.clip(100_000 // (width * height), 1, 12)))

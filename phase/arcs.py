@@ -48,20 +48,24 @@ class Arc(NamedTuple):
         return jump if abs(jump) > 30 * (self.noise[1] + before.noise[1]) else 0.0
 
 
-def arcs(gauge: Gauge, state: Floats, until: float, rate_error: float) -> Iterator[Arc]:
+def arcs(
+    gauge: Gauge, state: Floats, until: float, rate_error: float, age: float = 0.0
+) -> Iterator[Arc]:
     """The curve up to `until`, computed only as far as it is asked for.
 
     `rate_error` is the error allowed in the velocity at each step.
     """
     atol = max(rate_error / gauge.scale.steepness, 8 * EPS * (1 + np.abs(state).max()))
-    for steps in _spans(gauge, state, until, atol):
+    for steps in _spans(gauge, state, until, atol, age):
         yield from _resolve(gauge, steps, steps[0].start, steps[-1].end, MAX_SPLITS)
 
 
-def _spans(gauge: Gauge, state: Floats, until: float, atol: float) -> Iterator[list[Step]]:
+def _spans(
+    gauge: Gauge, state: Floats, until: float, atol: float, age: float
+) -> Iterator[list[Step]]:
     """Runs of solver steps with no kink inside."""
     step = None
-    for step in opening_steps(gauge.flow, gauge.scale, state, until, atol):
+    for step in opening_steps(gauge.flow, gauge.scale, state, until, atol, age):
         yield [step]
     t, state = (0.0, state) if step is None else (step.end, step(np.array([step.end]))[:, 0])
     stepper = Stepper(gauge.flow, gauge.scale, "LSODA", RTOL, atol, Work())

@@ -46,16 +46,19 @@ def find_peak(
 def search_one(gauge: Gauge, state: Floats, until: float) -> dict[str, Any]:
     """The fields of a `Peak`."""
     first = Opening(*np.ravel(opening(gauge, state[:, None])))
-    findings = judge(gauge, first, _summit(gauge, state, first, until))
+    findings = judge(gauge, first, summit_from(gauge, state, first, until))
     return {name: np.asarray(value).item() for name, value in findings.items()}
 
 
-def _summit(gauge: Gauge, state: Floats, first: Opening, until: float) -> Summit:
+def summit_from(
+    gauge: Gauge, state: Floats, first: Opening, until: float, age: float = 0.0
+) -> Summit:
+    """The search from `state`, reached at time `age`, for a rate that beats that of `first`."""
     concave, best, seen = gauge.flow.forms is None, max(first.rate, 0), []
     if concave and settled(gauge.measure.gain, first.speed, best, first.margin):
         return Summit(0.0, first.rate, first.value, first.value, False, 0.0, True)
     certified, end = False, min(until, 1e20 / gauge.scale.steepness)
-    for arc in arcs(gauge, state, end, STEP_ERROR * first.speed):
+    for arc in arcs(gauge, state, end, STEP_ERROR * first.speed, age):
         seen.append(arc)
         best = max(best, arc.samples[1].max())
         if certified := concave and settled(

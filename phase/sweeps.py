@@ -19,7 +19,7 @@ from dynamics.tables import Columns, Tabular, named_columns
 from dynamics.task import Task
 
 from .lookout import Lookout, Notes
-from .peaks import Peak, search_one
+from .peaks import Peak, search_one, summit_from
 from .shares import Share
 from .verdicts import Findings, Opening, Summit, horizon, judge, opening, settled
 
@@ -97,6 +97,7 @@ def sweep(
 
     engine = choose_engine(model, len(rows), compiled, gauge.measure)
     left: Any = range(len(rows))
+    lanes = None
     if engine is not None and len(rows):
         # Each job leaves its slowest lanes for a second pass, which runs them in full blocks.
         jobs = engine.jobs(len(rows))
@@ -104,11 +105,13 @@ def sweep(
         lanes, left = run_pass(first, jobs, (rows[job] for job in jobs), None)
         if jobs := engine.jobs(len(left), shares=1):
             second = partial(_pass, gauge, engine, end, 0)
-            left = run_pass(second, jobs, [lanes[:, job].copy() for job in jobs], left)[1]
+            lanes, left = run_pass(second, jobs, [lanes[:, job].copy() for job in jobs], left)
 
     # What lanes cannot finish is stiff, and goes to an implicit solver.
-    states = (model.states(rows[k]) for k in left)
-    peaks = run_jobs(partial(search_one, gauge, until=end), states, executor, threads=False)
+    rest = (
+        (model.states(rows[k]), None if lanes is None else lanes[:, i]) for i, k in enumerate(left)
+    )
+    peaks = run_jobs(partial(_alone, gauge, engine, end), rest, executor, threads=False)
     for k, findings in zip(left, peaks, strict=True):
         store(k, findings, 1)
     return Sweep(**found, measure=measure, starts=rows.copy(), task=task)
@@ -146,9 +149,13 @@ def _pass(
         engine.packing.measure(gauge.measure), flow.floor, np.bool_(flow.forms is None)
     )
     packed = engine.run(Problem(flow, gauge.scale, until, lookout), rows[head:], spare=spare)
-    lanes = unpacked(packed, flow)
+    slow = unfinished(packed, flow)
+    return judge(gauge, Opening(*rows[:head]), _summit(unpacked(packed, flow))), slow, rows[:, slow]
+
+
+def _summit(lanes: Lanes) -> Summit:
     notes = Notes(*lanes.notes)
-    summit = Summit(
+    return Summit(
         time=notes.time,
         rate=notes.rate,
         value=notes.value,
@@ -157,5 +164,26 @@ def _pass(
         until=lanes.time,
         certified=notes.certified,
     )
-    slow = unfinished(packed, flow)
-    return judge(gauge, Opening(*rows[:head]), summit), slow, rows[:, slow]
+
+
+def _alone(
+    gauge: Gauge, engine: Engine | None, until: float, job: tuple[Floats, Floats | None]
+) -> dict[str, Any]:
+    """One search, from where its lane left off if it had one."""
+    origin, column = job
+    if engine is None or column is None or not np.isfinite(column).all():
+        return search_one(gauge, origin, until)
+    head = len(Opening._fields)
+    first, lane = Opening(*column[:head]), unpacked(column[head:], engine.packing.flow)
+    known, lowest = _summit(lane), Notes(*lane.notes).lowest
+    bar = first._replace(rate=known.rate if known.time else first.rate)
+    later = summit_from(
+        gauge, engine.packing.unpack(lane.state, origin), bar, until - lane.time, lane.time
+    )
+    climbing = known.time == lane.time
+    if later.rate > known.rate + first.margin * (not climbing):
+        known = later._replace(time=lane.time + later.time, low=min(lowest, later.low))
+    elif not known.time:
+        known = known._replace(low=min(lowest, later.low))
+    ended = lane.time + later.until if later.certified else until
+    return judge(gauge, first, known._replace(until=ended, certified=later.certified))

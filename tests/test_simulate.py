@@ -36,7 +36,11 @@ def test_the_batch_rule_loses_stability_where_reported():
     limit, best = dy.stability_limit(task), dy.equilibrium(task).weights
     for factor, settles in (0.98, True), (1.02, False):
         run = dy.simulate(
-            task, best + [0.01, 0, -0.01], learning_rate=factor * limit, updates=600, batch=None
+            task,
+            best + np.array([0.01, 0, -0.01]),
+            learning_rate=factor * limit,
+            updates=600,
+            batch=None,
         )
         assert (np.abs(run.weights[0, -1] - best).max() < 1e-6) == settles
 

@@ -75,7 +75,7 @@ def read_numbers(
     spellings = set().union(*cells)
     mark = _decimal_mark(spellings, grid.separator)
     # Semicolons suggest that a point groups thousands; among tabs, only counts are suspect.
-    small_points = (cell for column in cells[counts:] for cell in column if "." in cell)
+    small_points = ("." in cell for column in cells[counts:] for cell in set(column))
     doubtful = ".," if mark is None and (grid.separator == ";" or not any(small_points)) else ","
     values, problems = {}, {}
     for cell in spellings:
@@ -84,11 +84,7 @@ def read_numbers(
             value = parse(cell, ",")
         if value is None or not np.isfinite(value):
             problems[cell] = f"expected a number; found '{cell.strip()[:40]}'"
-        elif (
-            mark is None
-            and ("," in cell or grid.separator == ";")
-            and _EITHER.fullmatch(_tidy(cell))
-        ):
+        elif mark is None and _EITHER.fullmatch(_tidy(cell)) and _tidy(cell)[-4] in doubtful:
             plain = re.sub("[.,]", "", _tidy(cell))
             problems[cell] = f"'{cell}' could be {plain} or a decimal; write {plain}, or add a 0"
         values[cell] = value

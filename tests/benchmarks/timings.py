@@ -21,21 +21,18 @@ HERE = Path(__file__).parent
 
 
 def process(arguments, cores=None):
-    """Seconds, peak memory and output of a whole process."""
+    """The seconds that a whole process takes, and its output."""
+    mine = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, cores or mine)  # the child inherits it
     began = time.perf_counter()
-    with tempfile.TemporaryFile("w+") as output:
-        mine = os.sched_getaffinity(0)
-        os.sched_setaffinity(0, cores or mine)  # the child inherits it
-        child = subprocess.Popen(arguments, stdout=output, stderr=subprocess.DEVNULL, cwd=HERE)
-        os.sched_setaffinity(0, mine)
-        _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0, arguments
-        output.seek(0)
-        return time.perf_counter() - began, f"{usage.ru_maxrss / 1024:.0f} MB", output.read()
+    output = subprocess.run(arguments, capture_output=True, text=True, cwd=HERE, check=True).stdout
+    duration = time.perf_counter() - began
+    os.sched_setaffinity(0, mine)
+    return duration, output
 
 
 def script(code, cores=None):
-    imports = "import time, dynamics as dy, phase as ph\nfrom workloads import *\n"
+    imports = "import dynamics as dy, phase as ph\nfrom workloads import *\n"
     return process([sys.executable, "-c", imports + code], cores)
 
 
@@ -134,7 +131,7 @@ def commands(folder):
             f"portrait {plot}",
         ):
             found = (process([*COMMAND, *line.split(), path]) for path in paths)
-            row(line.replace(f"{scratch}/", ""), *(brief(t) for t, _, _ in found))
+            row(line.replace(f"{scratch}/", ""), *(brief(t) for t, _ in found))
         run, usage, scipy = (
             min(process(line)[0] for _ in range(5))
             for line in ([*COMMAND, "run", paths[0]], [*COMMAND, "--help"], baseline)
@@ -157,7 +154,7 @@ def cores(_):
     )
     header("workload", "one core", "two cores", "gain", "compiling, one core", "two cores")
     for k, name in enumerate(["four candidates", "SHJ 4", "five features"]):
-        found = (script(code.format(k), allowed)[2] for allowed in ({0}, {0, 1}))
+        found = (script(code.format(k), allowed)[1] for allowed in ({0}, {0, 1}))
         (cold, one), (cold_two, two) = (map(float, text.split()) for text in found)
         row(name, brief(one), brief(two), ratio(one, two), brief(cold), brief(cold_two))
 
@@ -215,12 +212,11 @@ def large(_):
         "sweep, a million four-candidate starts": "task = dy.examples.four_candidates()\n"
         "ph.sweep(task, dy.noisy_starts(task, 3, 10**6))",
     }
-    everything = set(range(os.cpu_count()))
     header("job", "time", "memory")
-    for name, code in jobs.items():
-        duration, memory, _ = script(code, everything)
-        row(name, brief(duration), memory)
     with tempfile.TemporaryDirectory() as scratch:
         line = f"sweep --noise 3 --starts 10000000 --measure log_odds --out {scratch}/peaks.csv"
-        duration, memory, _ = process([*COMMAND, *line.split()], everything)
-    row("the command line, ten million starts to a CSV file", brief(duration), memory)
+        command = f"from phase.cli import main; assert main({line.split()}) == 0"
+        for name, code in {**jobs, "the command line, ten million starts to CSV": command}.items():
+            report = "\nprint(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+            duration, output = script(code + report, set(range(os.cpu_count())))
+            row(name, brief(duration), f"{int(output.split()[-1]) // 1024} MB")
