@@ -3,6 +3,9 @@
 The two items compete alone, under one draw of the evaluation noise, and a tie is a coin toss.
 """
 
+from collections.abc import Iterator
+from typing import TypeAlias
+
 import numpy as np
 from scipy import special
 
@@ -12,31 +15,56 @@ from .choices import pair_up
 from .learners import NoisyHG, StochasticOT
 from .measures import sorted_sides
 from .task import Task
+from .updates import BestHarmony, BestRanked
 
 SUREST = 1e-9  # these grammars can be certain, so the log-odds are taken no nearer 0 or 1 than this
+DRAWS = 32
 _OFFSETS, _SPACING = np.linspace(-5, 7, 25, retstep=True)
+
+# For each pair: its weight, the chance of the right answer, and how near 0 or 1 that can be known.
+Outcomes: TypeAlias = Iterator[tuple[float, Floats, float]]
 
 
 def noisy_measures(
     task: Task, learner: NoisyHG | StochasticOT, weights: Floats
 ) -> tuple[Floats, Floats]:
     """Mean log-odds and proportion correct, for weights on the last axis."""
-    if task.hidden:
-        raise ValueError(f"with hidden structure, {learner!r} has weights but no exact read-out")
     checks.affordable(task.test.pair_count * len(task.constraints), "this learner's read-out")
+    points, noise = weights.reshape(-1, weights.shape[-1]), max(learner.noise, 1e-9)
+    outcomes = _played if task.hidden else _computed
+    log_odds, accuracy = np.zeros((2, len(points)))
+    for share, p, edge in outcomes(task, isinstance(learner, StochasticOT), points, noise):
+        log_odds += share * special.logit(p.clip(edge, 1 - edge))
+        accuracy += share * p
+    return log_odds.reshape(weights.shape[:-1]), accuracy.reshape(weights.shape[:-1])
+
+
+def _computed(task: Task, ranked: bool, points: Floats, noise: float) -> Outcomes:
     right, wrong, share = pair_up(*sorted_sides(task.geometry)[:2])
     differences = dense(task.geometry.items[:, right] - task.geometry.items[:, wrong]).T
-    ranked = isinstance(learner, StochasticOT)
     kinds, kind = np.unique(
         np.sign(differences) if ranked else differences, axis=0, return_inverse=True
     )
-    points = weights.reshape(-1, weights.shape[-1])
-    log_odds, accuracy = np.zeros((2, len(points)))
     for difference, mass in zip(kinds, np.bincount(kind, share), strict=True):
-        p = (_outranks if ranked else _outweighs)(points, difference, max(learner.noise, 1e-9))
-        log_odds += mass * special.logit(p.clip(SUREST, 1 - SUREST))
-        accuracy += mass * p
-    return log_odds.reshape(weights.shape[:-1]), accuracy.reshape(weights.shape[:-1])
+        yield mass, (_outranks if ranked else _outweighs)(points, difference, noise), SUREST
+
+
+def _played(task: Task, ranked: bool, points: Floats, noise: float) -> Outcomes:
+    """Between overt forms there is no formula, so all their parses compete, `DRAWS` times."""
+    rights, wrongs, parses = sorted_sides(task.geometry)
+    columns = np.split(dense(task.geometry.items).T, parses.firsts[1:])
+    checks.affordable(points.size * DRAWS * 2 * max(map(len, columns)), "this learner's read-out")
+    rng = np.random.default_rng(0)
+    values = points + rng.normal(0, noise, (DRAWS, *points.shape))
+    choice = BestRanked() if ranked else BestHarmony()
+    for right, wrong, share in zip(*pair_up(rights, wrongs), strict=True):
+        rivals = np.vstack([columns[right], columns[wrong]])
+        offered = np.broadcast_to(rivals, (*values.shape[:2], *rivals.shape))
+        winner = choice.output(offered, True, values, rng.random(values.shape[:2]))
+        wins, losses = (
+            (winner[..., None, :] == columns[k]).all(-1).sum(-1) for k in (right, wrong)
+        )
+        yield share, (wins / (wins + losses)).mean(axis=0), 0.5 / DRAWS
 
 
 def _outweighs(weights: Floats, difference: Floats, noise: float) -> Floats:

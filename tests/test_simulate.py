@@ -111,6 +111,14 @@ def test_read_outs_match_played_out_choices(learner):
     )
 
 
+@pytest.mark.parametrize("learner", [dy.NoisyHG(), dy.StochasticOT()], ids=repr)
+def test_a_form_wins_when_any_of_its_parses_does(learner):
+    task = dy.Task.from_scores(np.eye(3), legal=[0, 1], overt="aab")
+    assert noisy_measures(task, learner, np.zeros((300, 3)))[1].mean() == pytest.approx(
+        2 / 3, abs=0.015
+    )
+
+
 @pytest.mark.parametrize("learner", [dy.MaxEnt(), dy.NoisyHG(), dy.StochasticOT()], ids=repr)
 def test_runs_agree_in_distribution_with_praat(learner):
     pytest.importorskip("parselmouth")

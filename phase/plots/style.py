@@ -6,6 +6,7 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.transforms import ScaledTranslation
 
 from dynamics.arrays import Floats
 from dynamics.tables import FilePath, file_kind, replacing
@@ -65,13 +66,14 @@ def legend(owner: Any, handles: Iterable[Any], **options: Any) -> None:
     if entries:
         names = [shortened(name, 44) for name in entries]
         options = {"fontsize": 7.5, "frameon": False, "columnspacing": 1.2, **options}
-        for text in owner.legend(list(entries.values()), names, **options).get_texts():
+        key = owner.legend(list(entries.values()), names, **options)
+        for text, sample in zip(key.get_texts(), key.legend_handles, strict=True):
             text.set(**LITERAL)
+            if text.get_text() in ("start", *MARKERS):  # these come in every trajectory's colour
+                sample.set(mec="black", mfc="white" if text.get_text() == "start" else "0.6")
 
 
 def legend_below(ax: Any, handles: Iterable[Any], gap: float = 36, columns: int = 3) -> None:
-    from matplotlib.transforms import ScaledTranslation
-
     below = ax.transAxes + ScaledTranslation(0, -gap / 72, ax.figure.dpi_scale_trans)
     legend(
         ax,
@@ -103,4 +105,4 @@ def save_figure(figure: Any, path: FilePath, dpi: int = 200) -> None:
     kind = file_kind(path, FORMATS)
     # Journals ask for TrueType fonts in a PDF.
     with replacing(path) as file, matplotlib.rc_context({"pdf.fonttype": 42}):
-        figure.savefig(file, format=kind, dpi=dpi)
+        figure.savefig(file, format=kind, dpi=dpi, bbox_inches="tight")

@@ -39,14 +39,14 @@ def plot_population(found: Population, *, ax: Any = None) -> Figure:
     measure = found.peaks.measure
     key = plain.plot(found.times, found.curves[:40].T, color="0.7", lw=0.5, label="individuals")
     key += plain.plot(found.times, found.mean, label="mean", **pen(0))
-    key += aligned.plot(found.lags, found.aligned_mean, label="mean aligned on peaks", **pen(1))
+    key += aligned.plot(found.lags, found.aligned_mean, label="aligned mean", **pen(1))
     aligned.sharey(plain)
     rates.plot(found.times, found.mean_rate, **pen(0))
     rates.plot(found.lags, found.aligned_rate, **pen(1))
     label(plain, "time t", MEASURES[measure])
     label(aligned, "time since own peak")
     label(rates, "time, or time since peak", RATES[measure])
-    legend(aligned, key, loc="upper left")
+    legend(aligned, key, loc="upper left", handlelength=1.4)
     return plain.figure
 
 

@@ -72,12 +72,12 @@ def draw_peak_curve(ax: Any, portrait: WeightPortrait) -> list[Any]:
 
 
 def draw_equilibria(ax: Any, portrait: WeightPortrait) -> list[Any]:
-    """A star for a point of rest, a line for a neutral direction, an arrow for an escape."""
-    rest, style = portrait.rest, {"color": "black", "zorder": 5, "gid": "equilibrium"}
+    """A cross for a point of rest, a line for a neutral direction, an arrow for an escape."""
+    rest, style = portrait.rest, {"color": "black", "zorder": 7, "gid": "equilibrium"}
     note = "" if portrait.invariant else " (projected)"
     if rest.points is not None:
         return ax.plot(
-            *rest.points.T, "*", ms=11, mec="white", mew=0.5, label=f"equilibrium{note}", **style
+            *rest.points.T, "X", ms=8, mec="white", mew=0.5, label=f"equilibrium{note}", **style
         )
     if rest.line is not None:
         point, direction = rest.line
@@ -87,12 +87,18 @@ def draw_equilibria(ax: Any, portrait: WeightPortrait) -> list[Any]:
     assert rest.escape is not None
     if np.linalg.norm(rest.escape) < 0.05:
         return ax.plot([], [], " ", label="optimum at infinity, out of this plane")
-    heading = rest.escape / [np.ptp(portrait.x), np.ptp(portrait.y)]
-    heading /= np.abs(heading).max()
-    ax.annotate(
-        "", 0.5 + 0.495 * heading, 0.5 + 0.41 * heading, "axes fraction",
-        arrowprops={"arrowstyle": "-|>", "color": "black", "lw": 1.6}, zorder=5, gid="escape",
-    )  # fmt: skip
+    # The arrow ends at the frame, on the line along which the trajectories leave.
+    corner, size = (
+        np.array([portrait.x[0], portrait.y[0]]),
+        np.ptp([portrait.x, portrait.y], axis=1),
+    )
+    ends = [portrait.plane.project(orbit.run.weights[-1]) for orbit in portrait.orbits]
+    source = np.clip((np.mean(ends, axis=0) - corner) / size, 0.1, 0.9) if ends else np.full(2, 0.5)
+    heading = rest.escape / size / np.linalg.norm(rest.escape / size)
+    room = np.where(heading > 0, 1 - source, source) / np.abs(heading).clip(1e-9)
+    tip = source + (room.min() - 0.005) * heading
+    arrow = {"arrowstyle": "-|>", "color": "black", "lw": 1.6}
+    ax.annotate("", tip, tip - 0.09 * heading, "axes fraction", arrowprops=arrow, zorder=5)
     return ax.plot([], [], "k>", ms=5, label="to the optimum at infinity")
 
 
@@ -125,7 +131,8 @@ def draw_weight_portrait(ax: Any, portrait: WeightPortrait, colour: str = "speed
     key = draw_streamlines(ax, portrait, colour)
     for layer in draw_trajectories, draw_peak_curve, draw_nullclines, draw_equilibria:
         key += layer(ax, portrait)
-    ax.set(xlim=portrait.x[[0, -1]], ylim=portrait.y[[0, -1]])
+    for limit, ticks in (ax.set_xlim, portrait.x), (ax.set_ylim, portrait.y):
+        limit(ticks[0] or -0.02 * ticks[-1], ticks[-1])  # a path along the floor must show
     kind = "an invariant plane" if portrait.invariant else "a projection on a slice"
     label(ax, *portrait.plane.labels, title=f"Weight space: {kind}")
     return key
