@@ -19,6 +19,8 @@ from .stepping import Stepper, Work, sample
 from .task import Task
 from .trajectory import output_times
 
+ROUND = 64  # steps; lanes need much the same number to reach one time, so compacting gains little
+
 
 def ensemble(
     task: Task,
@@ -75,9 +77,7 @@ def _on_lanes(engine: Engine, scale: Scale, times: Floats, paths: Floats) -> Int
     for k, gap in enumerate(np.diff(times, prepend=0.0)):
         if gap > 0:
             unpacked(rows, flow).live[:] = 1
-            # A compiled round always takes all its steps, so it is short where times are close.
-            steps = int(np.clip(gap * scale.steepness / 8, 1, 8))
-            engine.run(Problem(flow, scale, float(times[k])), rows, steps=steps)
+            engine.run(Problem(flow, scale, float(times[k])), rows, steps=ROUND)
             if (stiff := unfinished(rows, flow)).size:
                 going, rows, origins = (np.delete(x, stiff, -1) for x in (going, rows, origins))
         paths[going, k] = engine.packing.unpack(unpacked(rows, flow).state, origins).T

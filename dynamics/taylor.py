@@ -54,19 +54,25 @@ class Taylor(diffrax.AbstractAdaptiveSolver):
 # NaN need not pass through min and max: a lane that has one keeps it in its state.
 @partial(jax.jit, compiler_options={"xla_cpu_enable_fast_min_max": True})
 def _advance(problem: Problem, blocks: Array, used: Array, count: Array) -> Array:
-    def one_step(_: Array, lanes: Lanes) -> Lanes:
+    def unfinished(loop: tuple[Array, Lanes]) -> Array:
+        return (loop[0] < count) & (loop[1].live.max() > 0)
+
+    def one_step(loop: tuple[Array, Lanes]) -> tuple[Array, Lanes]:
+        taken, lanes = loop
         dense = Taylor().step(None, 0.0, 1.0, lanes.state, problem.flow, None, False)[2]
-        return step(problem, lanes, dense["series"])
+        return taken + 1, step(problem, lanes, dense["series"])
 
     def one_block(k: Array, blocks: Array) -> Array:
-        lanes = jax.lax.fori_loop(0, count, one_step, unpacked(blocks[:, k], problem.flow))
+        _, lanes = jax.lax.while_loop(
+            unfinished, one_step, (0, unpacked(blocks[:, k], problem.flow))
+        )
         return blocks.at[:, k].set(lanes.packed(), mode="promise_in_bounds")
 
     return jax.lax.fori_loop(0, used, one_block, blocks)
 
 
 def advance(problem: Problem, rows: Floats, count: int, blocks: int, width: int) -> Floats:
-    """`count` steps of packed lanes. The compiled shape is fixed, whatever their number."""
+    """Up to `count` steps of packed lanes. The compiled shape is fixed, whatever their number."""
     size = rows.shape[1]
     used = -(-size // width)
     padded = np.empty((len(rows), blocks * width))

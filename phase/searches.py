@@ -62,7 +62,8 @@ class _Space:
         self.basis, self.options = self.model.directions, options
         self.ratio, self.recoveries, self.rng = ratio, recoveries, np.random.default_rng(seed)
         self.size = self.basis.shape[1]
-        self.effort = _THOROUGH if self.model.compact.scores.shape[1] <= 300 else _FRUGAL
+        small = self.model.compact.scores.shape[1] <= 300
+        self.effort = _THOROUGH if small and not task.hidden else _FRUGAL
 
     def allowed(self, points: Floats) -> Floats:
         return np.maximum(points, 0) if self.model.learner.nonnegative else points

@@ -226,6 +226,13 @@ def test_a_new_task_or_count_does_not_recompile():
     assert taylor._advance._cache_size() == before
 
 
+def test_the_block_shape_for_a_gpu_gives_the_same_answers(monkeypatch):
+    starts = dy.noisy_starts(FOUR, 1, 300)
+    wanted = ph.sweep(FOUR, starts, until=3)
+    monkeypatch.setattr(taylor, "on_gpu", lambda: True)
+    np.testing.assert_allclose(ph.sweep(FOUR, starts, until=3).rate, wanted.rate)
+
+
 def test_an_empty_sweep():
     assert len(ph.sweep(FOUR, np.empty((0, 4))).to_pandas()) == 0
 

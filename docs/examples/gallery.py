@@ -50,7 +50,7 @@ def envelope():
 
 
 def shj():
-    """Each type from zero, and from the start within distance 3 that is most abrupt with no fall."""
+    """Each type from zero, and from the most abrupt start within 3 that has no fall."""
     figure = Figure(figsize=(7.4, 4.4), layout="constrained")
     for kind, ax in enumerate(figure.subplots(2, 3, sharex=True).flat, 1):
         task = dy.examples.shj(kind)

@@ -31,10 +31,12 @@ class Tally:
     def __init__(self) -> None:
         self.shares = dict.fromkeys(KINDS, ph.Share(0, 0))
         self.medians: dict[str, float] = {}
+        self.until = 0.0
 
     def add(self, found: ph.Sweep) -> None:
         for kind in self.shares:
             self.shares[kind] += found.share(kind)
+        self.until = max(self.until, float(found.until.max()))
         if not self.medians and found.abrupt.any():  # the first part is a large random sample
             names = ("initial_rate", "rate", "time")
             self.medians = {n: float(np.median(getattr(found, n)[found.abrupt])) for n in names}
@@ -120,7 +122,9 @@ def _summarise(out: Report, measure: str, tally: Tally, eta: float | None) -> di
             f"{medians['rate']:.3g}, at {when(medians['time'], eta)}."
         )
     out.item(f"Certified: {shares['certified'].count:,} of {shares['certified'].total:,}.")
+    if shares["certified"].value < 1:
+        out.item(f"For the rest, the search looked only as far as {when(tally.until, eta)}.")
     data = {
         k: {"count": s.count, "value": s.value, "interval": s.interval} for k, s in shares.items()
     }
-    return {"measure": measure, **data, "medians": medians}
+    return {"measure": measure, **data, "medians": medians, "until": tally.until}

@@ -23,8 +23,9 @@ def three_workloads():
 def random_grammar(inputs, candidates=4, constraints=8, hidden=False, seed=7):
     """Counts drawn from a random MaxEnt grammar."""
     rng = np.random.default_rng(seed)
+    weights = rng.exponential(1, constraints)  # drawn first, so that all sizes share a grammar
     violations = rng.poisson(0.6, (inputs, candidates, constraints))
-    odds = np.exp(-violations @ rng.exponential(1, constraints))
+    odds = np.exp(-violations @ weights)
     counts = rng.multinomial(max(10, candidates // 4), odds / odds.sum(axis=1, keepdims=True))
     return dy.Task.from_violations(
         violations.reshape(-1, constraints),

@@ -1,0 +1,71 @@
+"""Every example in the manual runs, and prints what the manual shows."""
+
+import doctest
+import re
+import runpy
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+import dynamics as dy
+import phase as ph
+from phase.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+def pages_with(language):
+    chosen = [page for page in PAGES if blocks(page, language)]
+    return pytest.mark.parametrize("page", chosen, ids=lambda page: page.name)
+
+
+@pytest.fixture(autouse=True)
+def in_a_copy_of_the_examples(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "docs" / "examples", tmp_path / "docs" / "examples")
+    monkeypatch.chdir(tmp_path)
+
+
+@pages_with("pycon")
+def test_python_examples(page):
+    test = doctest.DocTestParser().get_doctest(
+        "\n".join(blocks(page, "pycon")), {}, page.name, None, 0
+    )
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+    assert not runner.run(test).failed
+
+
+@pages_with("console")
+def test_commands(page, capsys):
+    for example in re.split(r"^\$ maxent-dynamics ", "".join(blocks(page, "console")), flags=re.M)[
+        1:
+    ]:
+        line, _, shown = example.partition("\n")
+        assert main(shlex.split(line)) == 0
+        printed, flags = capsys.readouterr().out, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+        assert not shown or doctest.OutputChecker().check_output(shown, printed, flags), printed
+
+
+@pytest.mark.parametrize("script", ["gallery", "transfer"])
+def test_the_scripts_draw_their_pages_figures(script, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "argv", [script, "."])
+    runpy.run_path(f"docs/examples/{script}.py", run_name="__main__")
+    shown = re.findall(r"figures/(\w+\.png)", (ROOT / "docs" / f"{script}.md").read_text("utf-8"))
+    assert {path.name for path in tmp_path.glob("*.png")} == set(shown)
+
+
+def test_links_lead_somewhere_and_every_public_name_is_in_the_reference():
+    for page in PAGES:
+        for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8")):
+            assert (page.parent / link).exists(), link
+    reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
+    assert [
+        name for name in (*dy.__all__, *ph.__all__) if not re.search(rf"\b{name}\b", reference)
+    ] == []
