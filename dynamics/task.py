@@ -41,7 +41,6 @@ class Task:
     overt: tuple[Any, ...] | None = None
     short_names: tuple[str, ...] = ()
     layout: str | None = None  # of the file that it came from
-    stored_weights: Floats | None = None  # that file's ranking values or row of weights
 
     @classmethod
     def from_scores(

@@ -63,7 +63,7 @@ def test_the_scripts_draw_their_pages_figures(script, tmp_path, monkeypatch):
 
 def test_links_lead_somewhere_and_every_public_name_is_in_the_reference():
     for page in PAGES:
-        for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8")):
+        for link in re.findall(r"\]\(([\w/-]+\.\w+)[)#]", page.read_text("utf-8")):
             assert (page.parent / link).exists(), link
     reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
     assert [

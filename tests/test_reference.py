@@ -6,6 +6,7 @@ from cases import learner_of, reference, task_of
 
 import dynamics as dy
 import phase as ph
+from dynamics import engine
 
 
 def each(name):
@@ -47,7 +48,11 @@ def test_curves(case, coordinates):
 
 @each("flows")
 def test_ensemble(case):
-    assert_curve(dy.ensemble(task_of(case), [case["start"]], times=case["curve"]["times"]), case, 0)
+    assert_curve(
+        dy.ensemble(task_of(case), [case["start"]], times=case["curve"]["times"], compiled=False),
+        case,
+        0,
+    )
 
 
 @each("flows")
@@ -57,9 +62,16 @@ def test_peaks(case):
 
 
 @each("flows")
-def test_sweep(case):
+@pytest.mark.parametrize("patience", [1, 60, 10_000])
+def test_sweep(case, patience, monkeypatch):
+    """Wherever a lane is handed over to the single-start search, the answer is the same."""
+    monkeypatch.setattr(engine, "LEAST", patience)
+    task = task_of(case)
     for measure, wanted, scale in wanted_peaks(case):
-        assert_peak(ph.sweep(task_of(case), [case["start"]], measure=measure)[0], wanted, scale)
+        [found] = ph.sweep(task, [case["start"]], measure=measure, compiled=False)
+        assert_peak(found, wanted, scale)
+        if found.abrupt:
+            assert_close(found.fall, ph.find_peak(task, case["start"], measure=measure).fall)
 
 
 @each("flows")

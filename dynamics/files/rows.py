@@ -60,7 +60,6 @@ class Rows:
             task,
             short_names=tuple(self.short_names),
             layout=self.layout,
-            stored_weights=self.weights,
         )
 
     def _same_candidate(self) -> Ints:
