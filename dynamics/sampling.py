@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,14 +14,14 @@ from .learners import Learner, MaxEnt, NoisyHG, StochasticOT
 from .model import Model, model_of
 from .noisy_choices import noisy_measures
 from .optimum import equilibrium
-from .parallel import jax_is_usable, run_jobs
+from .parallel import run_jobs
+from .runs import Plan, run_block
 from .smoothness import concave_only
 from .tables import Columns, Tabular
 from .task import Start, Task
-from .updates import Dice, Rule
+from .updates import Rule
 
 WIDTH = 50  # runs in a block
-DICE_AT_ONCE = 500_000
 _CHOICES: dict[type, Any] = {
     MaxEnt: updates.Luce(),
     NoisyHG: updates.BestHarmony(),
@@ -77,18 +77,6 @@ class Simulation(Tabular):
         return time_table(self, ("log_odds", "accuracy"), self.times, self.weights, self.task)
 
 
-class _Plan(NamedTuple):
-    rule: Rule
-    rate: float
-    saved: Ints
-    batch: int
-    noise: float
-    cumulative: Floats  # of the training distribution
-    entropy: Any
-    width: int
-    compiled: bool
-
-
 def simulate(
     task: Task,
     start: Start = None,
@@ -131,7 +119,7 @@ def simulate(
     if compiled is None:
         compiled = updates * max(distinct, 10) * (batch or 1) >= 500_000
     noise = 0.0 if isinstance(learner, MaxEnt) else learner.noise
-    plan = _Plan(
+    plan = Plan(
         rule=rule,
         rate=rate,
         saved=saved,
@@ -145,7 +133,7 @@ def simulate(
         compiled=compiled and not is_sparse(rule.flow.scores),
     )
     jobs = [range(first, min(first + width, distinct)) for first in range(0, distinct, width)]
-    blocks = run_jobs(partial(_block, plan, origin), jobs, executor, threads=plan.compiled)
+    blocks = run_jobs(partial(run_block, plan, origin), jobs, executor, threads=plan.compiled)
     weights = np.concatenate(list(blocks)).repeat(runs // distinct, axis=0)
     if not np.isfinite(weights).all():
         raise SolverError(f"the weights overflowed; a learning rate of {rate:g} is too large")
@@ -175,49 +163,3 @@ def _rule(model: Model, learner: Learner, batch: int | None) -> tuple[Rule, int]
         _CHOICES[type(learner)], table, inputs, forms, flow._replace(scores=None)
     )
     return rule, int(np.clip(2_000_000 // cells, 1, WIDTH))
-
-
-def _block(plan: _Plan, origin: Floats, runs: range) -> Floats:
-    rule, repeat, resident = plan.rule, _repeat, lambda arrays: arrays
-    width = len(runs)
-    if plan.compiled and jax_is_usable():
-        from .compiled_updates import repeat, resident
-
-        rule, width = resident(rule), plan.width  # a fixed shape compiles once
-    seeds = (np.random.SeedSequence(plan.entropy, spawn_key=(run,)).spawn(2) for run in runs)
-    generators = [[np.random.default_rng(seed) for seed in pair] for pair in seeds]
-    length = int(
-        np.clip(DICE_AT_ONCE // (plan.width * max(plan.batch, 1) * (len(origin) + 3)), 1, 2000)
-    )
-
-    weights, done = np.tile(origin, (width, 1)), 0
-    kept = np.empty((len(runs), len(plan.saved), len(origin)))
-    for k, goal in enumerate(plan.saved.tolist()):
-        while done < goal:
-            first = done % length
-            if not first:
-                needed = min(length, plan.saved[-1] - done)
-                dice = resident(
-                    _throw(plan, generators, needed, (length, width, plan.batch), len(origin))
-                )
-            last = min(length, first + goal - done)
-            weights, done = repeat(rule, plan.rate, weights, dice, first, last), done + last - first
-        kept[:, k] = weights[: len(runs)]
-    return kept
-
-
-def _throw(plan: _Plan, generators: list[Any], needed: int, shape: tuple[int, ...], m: int) -> Dice:
-    uniform, noise = np.zeros((*shape, 3)), np.zeros((*shape, m if plan.noise else 1))
-    for run, (flat, normal) in enumerate(generators):
-        uniform[:needed, run] = flat.random((needed, plan.batch, 3))
-        if plan.noise:
-            noise[:needed, run] = normal.normal(0, plan.noise, (needed, plan.batch, m))
-    tokens = np.searchsorted(plan.cumulative, uniform[..., 2] * plan.cumulative[-1], side="right")
-    return Dice(tokens, uniform[..., :2], noise)
-
-
-def _repeat(rule: Rule, rate: float, weights: Floats, dice: Dice, first: int, last: int) -> Floats:
-    with np.errstate(all="ignore"):  # overflow is reported once, at the end
-        for k in range(first, last):
-            weights = updates.update(rule, rate, weights, dice, k)
-    return weights

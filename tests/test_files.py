@@ -120,6 +120,11 @@ def test_both_spellings_of_an_accent_are_one_input(save):
     assert (task.input_names, task.scores[0, 0]) == (("e\u0301",), -1.5)
 
 
+def test_an_input_called_input_is_not_a_row_of_weights(save):
+    task = dy.read_tableau(save([["", "", "", "A"], ["Input", "a", "", 1], ["Input", "b", 1, 0]]))
+    assert task.candidates == ("a", "b")
+
+
 def test_short_names_serve_as_keys(save):
     assert dy.read_tableau(save(OTSOFT)).weights({"M": 2, "*Coda": 1}).tolist() == [1, 2, 0]
 

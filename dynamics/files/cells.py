@@ -26,7 +26,7 @@ class FileFormatError(ValueError):
 class Grid:
     """The rows that are not empty, with the line that each came from."""
 
-    rows: list[list[str]]
+    rows: list[tuple[str, ...]]  # tuples of text cost the garbage collector nothing
     lines: list[int]
     separator: str | None = None  # None where the numbers were never text
 
@@ -41,7 +41,7 @@ def grid_of(numbered_rows: Iterable[tuple[int, list[str]]], separator: str | Non
         while row and not row[-1].strip():
             row.pop()
         if row:
-            grid.rows.append(row)
+            grid.rows.append(tuple(row))
             grid.lines.append(line)
             widest = max(widest, len(row))
             check_size(len(grid.rows), widest)

@@ -87,15 +87,21 @@ def _margin(grid: Grid) -> int:
 
 
 def _is_label_row(row: list[str]) -> bool:
-    return not any(row[:2]) or (len(row) > 3 and row[0].casefold() in _ROLES["input"])
+    """Whether its first cells are blank, or head the input and candidate columns."""
+    if not any(row[:2]):
+        return True
+    return (
+        len(row) > 3
+        and row[0].casefold() in _ROLES["input"]
+        and row[1].casefold() in _ROLES["output"]
+    )
 
 
 def _holds_weights(row: list[str]) -> bool:
     """Numbers under or over the constraints' names, with no candidate to belong to."""
     if len(row) < 4 or not is_number(row[3]) or (row[2] and is_number(row[2])):
         return False
-    labels = [cell.casefold() for cell in row[:2] if cell]
-    return len(labels) < 2 or labels[0] in _ROLES["input"]
+    return not all(row[:2]) or _is_label_row(row)
 
 
 def _names_row(grid: Grid, rows: list[list[str]]) -> int:
@@ -142,9 +148,7 @@ def _roles(
     if layout is None:
         if names[:4] == ["ur", "sr", "p", "hr"]:
             layout = "prickett"
-        elif {"input", "output", "probability"} <= set(names) and names[
-            places["frequency"]
-        ] == "probability":
+        elif {"input", "output", "probability"} <= set(names) and "frequency" not in names:
             layout = "hgr"
         else:
             layout = "maxentot" if any(names[:3]) else "otsoft"
@@ -159,7 +163,7 @@ def _roles(
         problem = "constraint names belong after three empty cells: input, candidate, frequency"
         raise grid.error(top, margin + 2, problem)
     for role, place in places.items():
-        if place != roles.get(role) and not (role in roles and places.get(role) == roles[role]):
+        if place != roles.get(role):
             problem = (
                 f"the column '{grid.rows[top][margin + place].strip()}' is out of place: this "
                 "layout has input, candidate and frequency first, and then only constraints"

@@ -1,5 +1,6 @@
 """Reading starts and priors, keyed by constraint name."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -33,7 +34,7 @@ def read_weights(path: FilePath, *, sheet: str | int | None = None) -> dict[str,
             grid = workbook.read_sheet(data, sheet)[1]
         else:
             text = decode(data)
-            if text.lstrip().startswith(('{"', '[{"', "{\n", "[\n")):
+            if re.match(r'\s*(\[\s*)?\{\s*"', text):
                 return _from_json(orjson.loads(text))
             grid = Grid([], []) if praat.is_praat(text) else split(text)
         if grid.rows and len(grid.rows[-1]) <= 2 and sum(len(r) > 3 for r in grid.rows) < 2:
@@ -105,7 +106,7 @@ def read_prior(path: FilePath, *, spread: str | None = None) -> GaussianPrior:
         return GaussianPrior(*fields)
 
 
-def _by_name(grid: Grid, count: int) -> tuple[list[str], list[str], Floats]:
+def _by_name(grid: Grid, count: int) -> tuple[tuple[str, ...], list[str], Floats]:
     """The header if there is one, the names, and `count` numbers for each name."""
     numeric = (
         k for k, row in enumerate(grid.rows) if any(c.strip() and is_number(c) for c in row[1:])
@@ -113,11 +114,11 @@ def _by_name(grid: Grid, count: int) -> tuple[list[str], list[str], Floats]:
     first = next(numeric, None)
     if first is None:
         raise FileFormatError("found no line with a constraint's name and its numbers")
-    header = grid.rows[first - 1] if first else []
+    header = grid.rows[first - 1] if first else ()
     if len(header) == 2 == count + 1 and not header[1].strip().casefold().startswith(
         ("w", "val", "rank", "start")
     ):
-        first, header = first - 1, []  # a weight that is a word, not a header
+        first, header = first - 1, ()  # a weight that is a word, not a header
     body = range(first, len(grid.rows))
     for k in body:
         if len(grid.rows[k]) > count + 1:
