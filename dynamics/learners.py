@@ -8,7 +8,7 @@ import numpy as np
 
 from . import checks
 from .arrays import Floats
-from .task import Task
+from .task import Task, is_named
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class GaussianPrior:
         """Each constraint's mean, and its stiffness 1 / (sd² N)."""
 
         def spread(values: Any, what: str, rest: float) -> Floats:
-            if isinstance(values, Mapping):
+            if is_named(values):
                 return task.by_constraint(values, what, rest)
             if np.shape(values) not in ((), (len(task.constraints),)):
                 raise ValueError(

@@ -211,8 +211,9 @@ class Task:
             raise checks.unknown(name, self._constraint_places, "constraint")
         return self._constraint_places[name]
 
-    def by_constraint(self, values: Mapping[str, Any], what: str, rest: float = 0.0) -> Floats:
+    def by_constraint(self, values: Any, what: str, rest: float = 0.0) -> Floats:
         """A mapping from constraint names as an array, with `rest` for those not named."""
+        values = dict(values)
         places = [self.constraint_index(name) for name in values]
         if len(set(places)) < len(places):
             twice = self.constraints[Counter(places).most_common(1)[0][0]]
@@ -223,8 +224,8 @@ class Task:
 
     def weights(self, start: Start = None, what: str = "start") -> Floats:
         """`start` as an array: from numbers in order, from names, or zeros."""
-        if start is None or isinstance(start, Mapping):
-            start = self.by_constraint(start or {}, what)
+        if start is None or is_named(start):
+            start = self.by_constraint({} if start is None else start, what)
         array = checks.numbers(start, what, checks.MAX_MAGNITUDE)
         if array.shape != (len(self.constraints),):
             raise ValueError(
@@ -235,8 +236,12 @@ class Task:
 
     def weight_rows(self, starts: Any) -> Floats:
         """Many starts as an array with one in each row."""
-        if isinstance(starts, list | tuple) and any(isinstance(s, Mapping) for s in starts):
+        if isinstance(starts, list | tuple) and any(map(is_named, starts)):
             starts = [self.weights(start) for start in starts]
+        elif hasattr(starts, "columns") and is_named(starts):
+            columns = np.zeros((len(self.constraints), len(starts)))
+            columns[[*map(self.constraint_index, starts)]] = checks.numbers(starts, "starts").T
+            starts = columns.T
         array = checks.numbers(starts, "starts", checks.MAX_MAGNITUDE)
         if array.ndim != 2 or array.shape[1] != len(self.constraints):
             raise ValueError(
@@ -251,6 +256,13 @@ class Task:
             f"constraints={len(self.constraints)}, tokens={self.tokens:g}, "
             f"pairs={self.test.pair_count})"
         )
+
+
+def is_named(values: Any) -> bool:
+    """Whether it is keyed by name: a mapping, or a pandas object with text labels."""
+    if isinstance(values, Mapping):
+        return True
+    return hasattr(values, "keys") and any(isinstance(key, str) for key in values.keys())  # noqa: SIM118
 
 
 def _score_matrix(scores: Any, what: str) -> Array:

@@ -20,7 +20,7 @@ from .verdicts import Findings, Opening, Summit, horizon, judge, opening, settle
 STEP_ERROR = 1e-10  # in the velocity, as a share of the initial speed
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@dataclass(frozen=True, repr=False)
 class Peak(Findings[float, bool]):
     """The greatest rate of a learning curve, and the verdict on it."""
 

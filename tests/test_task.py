@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 
@@ -31,6 +32,15 @@ def test_a_task_keeps_its_own_scores():
     assert task.scores[0, 0] == 1
     with pytest.raises(ValueError, match="read-only"):
         task.scores[0, 0] = 9
+
+
+def test_pandas_labels_are_names_not_positions():
+    task = dy.examples.four_candidates()
+    frame = pd.DataFrame({"C3": [1, 5], "C0": [2, 6]})
+    assert ph.sweep(task, frame).starts.tolist() == [[2, 0, 0, 1], [6, 0, 0, 5]]
+    assert ph.find_peak(task, frame.iloc[0]) == ph.find_peak(task, [2, 0, 0, 1])
+    assert dy.GaussianPrior(frame.iloc[0]).pull(task)[0].tolist() == [2, 0, 0, 1]
+    assert task.weights(pd.Series([4, 3, 2, 1])).tolist() == [4, 3, 2, 1]
 
 
 def test_shj_initial_rates():
