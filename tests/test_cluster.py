@@ -2,6 +2,8 @@
 
 import json
 import os
+from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -39,21 +41,20 @@ def test_every_kind_of_job_runs_there(client, capsys):
     assert outputs[0] == outputs[1]
 
 
-def test_a_worker_dies_mid_sweep_and_nothing_is_lost(client):
-    task = dy.examples.four_candidates()
-    starts, victims = dy.noisy_starts(task, 2, 60_000), []
+def test_a_worker_dies_mid_sweep_and_nothing_is_lost(client, tmp_path):
+    task, note = dy.examples.four_candidates(), tmp_path / "victim"
+    starts, executor, numbers = dy.noisy_starts(task, 2, 60_000), client.get_executor(), count()
 
-    def kill_one(_):
-        if not victims:
-            busy = {worker: len(jobs) for worker, jobs in client.processing().items()}
-            worker = max(busy, key=busy.get)
-            victims.append((worker, busy[worker]))
-            os.kill(pids[worker], 9)
+    def fatal_once(number, work, job):
+        if number == 2 and not note.exists():
+            note.write_text(str(os.getpid()))
+            os._exit(1)
+        return work(job)
 
-    pids = client.run(os.getpid)
-    found = ph.sweep(task, starts, executor=client, progress=kill_one)
-    [(worker, jobs_held)] = victims
-    assert jobs_held > 0
-    assert worker not in client.nthreads()
-    wanted = ph.sweep(task, starts)
-    assert found.to_pandas().equals(wanted.to_pandas())
+    def submit(work, job):
+        return executor.submit(fatal_once, next(numbers), work, job)
+
+    before = client.run(os.getpid).values()
+    found = ph.sweep(task, starts, executor=SimpleNamespace(submit=submit))
+    assert int(note.read_text()) in set(before) - set(client.run(os.getpid).values())
+    assert found.to_pandas().equals(ph.sweep(task, starts).to_pandas())
