@@ -17,7 +17,7 @@ from .model import Scale, model_of
 from .parallel import run_jobs
 from .stepping import Stepper, Work, sample
 from .task import Task
-from .trajectory import output_times
+from .trajectory import DEFAULT_ATOL, DEFAULT_RTOL, output_times
 
 ROUND = 64  # steps; lanes need much the same number to reach one time, so compacting gains little
 
@@ -61,9 +61,8 @@ def _follow(
     done = () if engine is None else _on_lanes(engine, scale, times, paths)
     later = times > 0
     for lane in np.setdiff1d(np.arange(len(states)), done) if later.any() else ():
-        solved = Stepper(flow, scale, "LSODA", 1e-11, 1e-12, Work()).steps(
-            states[lane], 0, times[-1]
-        )
+        stepper = Stepper(flow, scale, "LSODA", DEFAULT_RTOL, DEFAULT_ATOL, Work())
+        solved = stepper.steps(states[lane], 0, times[-1])
         paths[lane, later] = sample(list(solved), times[later]).T
     return paths if flow.floor is None else np.maximum(paths, 0)
 

@@ -37,6 +37,11 @@ class Flow(NamedTuple):
     free: Array | None = None  # if set, which weights move, whatever the floor would say
     metric: Array | None = None  # if set, the state is the harmonies, and this gives the weights
 
+    @property
+    def concave(self) -> bool:
+        """Whether the certificate holds, as it does unless there is hidden structure."""
+        return self.forms is None
+
     def harmonies(self, weights: Array) -> Array:
         return self.scores.T @ weights if self.metric is None else weights
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Columns: TypeAlias = Mapping[str, Any]
 FilePath: TypeAlias = str | os.PathLike[str]
 
+TABLE_KINDS, FIGURE_KINDS = ("csv", "json"), ("png", "pdf", "svg")
 ROWS_AT_ONCE = 20_000
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
@@ -96,7 +97,7 @@ def to_json(value: Any) -> bytes:
 
 def write_table(path: FilePath, parts: Iterable[Columns]) -> None:
     """Write consecutive parts of one table. JSON is a list with an object for each row."""
-    write = {"csv": _write_csv, "json": _write_json}[file_kind(path, ("csv", "json"))]
+    write = {"csv": _write_csv, "json": _write_json}[file_kind(path, TABLE_KINDS)]
     with replacing(path) as file:
         write(file, _slices(parts))
 

@@ -19,6 +19,7 @@ from .task import Start, Task
 
 MAX_IMPLICIT = 2000  # candidates; an implicit solver forms a square matrix of the state's size
 DEFAULT_UNTIL = 100.0
+DEFAULT_RTOL, DEFAULT_ATOL = 1e-11, 1e-12
 
 
 class Stats(dict[str, int]):
@@ -118,8 +119,8 @@ def integrate(
     coordinates: str = "weights",
     learner: MaxEnt | None = None,
     method: Any = None,
-    rtol: float = 1e-11,
-    atol: float = 1e-12,
+    rtol: float = DEFAULT_RTOL,
+    atol: float = DEFAULT_ATOL,
 ) -> Trajectory:
     """Follow one learner from `start`, its weights at t = 0.
 

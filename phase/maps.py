@@ -16,7 +16,7 @@ from dynamics.task import Start, Task
 from dynamics.trajectory import integrate
 
 from .peaks import viewing_time
-from .planes import Plane, checked_limits, choose_plane
+from .planes import Plane, checked_limits, choose_plane, harmony_scale
 from .sweeps import Sweep, sweep
 
 
@@ -58,8 +58,7 @@ def abruptness_map(
     seen = integrate(task, centre, until=viewing_time(task, []), learner=learner).weights
     plane = choose_plane(model, axes, centre, seen)
     if limits is None:
-        reach = np.abs(model.flow.scores.T @ plane.axes.T).max(axis=0)
-        half = np.maximum(6 / np.where(reach > 1e-9, reach, 2), 1.3 * np.abs(plane.project(centre)))
+        half = np.maximum(6 / harmony_scale(model, plane), 1.3 * np.abs(plane.project(centre)))
         limits = np.column_stack([-half * (not floor), half])
     if resolution is None:
         resolution = int(np.clip(np.sqrt(2e6 / len(task.candidates)), 24, 300))

@@ -12,7 +12,7 @@ from dynamics.tables import Result
 from dynamics.trajectory import Trajectory, integrate
 
 from .peaks import find_peak, viewing_time
-from .planes import choose_plane
+from .planes import choose_plane, harmony_scale
 from .turning import Inflection, inflections_of
 
 
@@ -48,6 +48,5 @@ def _default_starts(model: Model) -> Floats:
     seen = integrate(model.task, until=viewing_time(model.task, []), learner=model.learner).weights
     plane = choose_plane(model, None, zero, seen)
     # Far enough for some harmonies to differ by several units, which is what makes a plateau.
-    reach = np.abs(model.flow.scores.T @ plane.axes.T).max(axis=0)
-    points = np.array([[0, 0], [0, 4], [0, -8], [-2, 10]]) / np.where(reach > 1e-9, reach, 2)
+    points = np.array([[0, 0], [0, 4], [0, -8], [-2, 10]]) / harmony_scale(model, plane)
     return plane.lift(np.abs(points) if model.learner.nonnegative else points)

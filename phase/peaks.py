@@ -54,7 +54,7 @@ def summit_from(
     gauge: Gauge, state: Floats, first: Opening, until: float, age: float = 0.0
 ) -> Summit:
     """The search from `state`, reached at time `age`, for a rate that beats that of `first`."""
-    concave, best, seen = gauge.flow.forms is None, max(first.rate, 0), []
+    concave, best, seen = gauge.flow.concave, max(first.rate, 0), []
     if concave and settled(gauge.measure.gain, first.speed, best, first.margin):
         return Summit(0.0, first.rate, first.value, first.value, False, 0.0, True)
     certified, end = False, min(until, 1e20 / gauge.scale.steepness)

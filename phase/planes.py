@@ -56,6 +56,12 @@ def choose_plane(model: Model, axes: Sequence[Any] | None, through: Floats, seen
     return Plane(through - through @ chosen.T @ chosen, chosen, labels)
 
 
+def harmony_scale(model: Model, plane: Plane) -> Floats:
+    """For each axis, the most that a unit along it moves a harmony; 2 if it moves none."""
+    reach = np.abs(model.flow.scores.T @ plane.axes.T).max(axis=0)
+    return np.where(reach > 1e-9, reach, 2)
+
+
 def checked_limits(limits: Any) -> Floats:
     found = checks.numbers(limits, "limits")
     if found.shape != (2, 2) or (found[:, 0] >= found[:, 1]).any():

@@ -123,7 +123,7 @@ def _first_pass(
     states = np.ascontiguousarray(starts.T) if basis is None else basis.T @ starts.T
     first, zeros = opening(gauge, states), np.zeros(len(starts))
     best = np.maximum(first.rate, 0)
-    done = settled(gauge.measure.gain, first.speed, best, first.margin) & (gauge.flow.forms is None)
+    done = settled(gauge.measure.gain, first.speed, best, first.margin) & gauge.flow.concave
     notes = Notes(
         margin=first.margin,
         rate=best,
@@ -145,9 +145,7 @@ def _pass(
 ) -> tuple[dict[str, Any], Ints, Floats]:
     """Findings for lanes packed under their openings; which are unfinished; and their rows."""
     flow, head = engine.packing.flow, len(Opening._fields)
-    lookout = Lookout(
-        engine.packing.measure(gauge.measure), flow.floor, np.bool_(flow.forms is None)
-    )
+    lookout = Lookout(engine.packing.measure(gauge.measure), flow.floor, np.bool_(flow.concave))
     packed = engine.run(Problem(flow, gauge.scale, until, lookout), rows[head:], spare=spare)
     slow = unfinished(packed, flow)
     return judge(gauge, Opening(*rows[:head]), _summit(unpacked(packed, flow))), slow, rows[:, slow]

@@ -73,7 +73,7 @@ def settled(gain: Array, speed: Array, best: Array, margin: Array) -> Array:
 def horizon(gauge: Gauge, until: float | None) -> float:
     if until is not None:
         return checks.positive(until, "until", limit=checks.MAX_TIME)
-    return HIDDEN_HORIZON if gauge.flow.forms is not None else np.inf
+    return np.inf if gauge.flow.concave else HIDDEN_HORIZON
 
 
 def judge(gauge: Gauge, start: Opening, summit: Summit) -> dict[str, Any]:

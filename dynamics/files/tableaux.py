@@ -44,7 +44,7 @@ def read_tableau(
         rows = (
             read_table(from_frame(source), layout)
             if is_frame
-            else parse(read_bytes(source), layout, sheet)
+            else _parse(read_bytes(source), layout, sheet)
         )
         if distribution is not None and rows.layout != "praat":
             raise FileFormatError("a distribution goes with a Praat grammar, and this is not one")
@@ -55,7 +55,7 @@ def read_tableau(
         return rows.to_task()
 
 
-def parse(data: bytes, layout: str | None, sheet: str | int | None) -> Rows:
+def _parse(data: bytes, layout: str | None, sheet: str | int | None) -> Rows:
     if workbook.is_workbook(data) or layout == "xlsx":
         title, grid = workbook.read_sheet(data, sheet)
         with blaming(f"sheet '{title}'"):

@@ -12,8 +12,9 @@ from ..learners import GaussianPrior
 from ..tables import FilePath, unescaped
 from . import praat, workbook
 from .cells import FileFormatError, Grid, blaming, decode, read_bytes, split
+from .layouts import read_table
 from .numerals import is_number, read_numbers
-from .tableaux import parse
+from .rows import Rows
 
 _SPREADS = {
     "sd": {"sigma", "sd", "σ"},
@@ -36,21 +37,27 @@ def read_weights(path: FilePath, *, sheet: str | int | None = None) -> dict[str,
             text = decode(data)
             if re.match(r'\s*(\[\s*)?\{\s*"', text):
                 return _from_json(orjson.loads(text))
-            grid = Grid([], []) if praat.is_praat(text) else split(text)
+            if praat.is_praat(text):
+                return _stored(praat.read_grammar(text))
+            grid = split(text)
         if grid.rows and len(grid.rows[-1]) <= 2 and sum(len(r) > 3 for r in grid.rows) < 2:
             if any(row[-1] in ("inf", "-inf") for row in grid.rows):
                 raise FileFormatError(_INFINITE)
             _, names, values = _by_name(grid, 1)
             return dict(zip(names, values[:, 0].tolist(), strict=True))
         try:
-            rows = parse(data, None, sheet)
+            rows = read_table(grid, None)
         except FileFormatError as error:
             raise FileFormatError(
                 f"expected lines of name and weight, or a tableau: {error}"
             ) from None
-        if rows.weights is None:
-            raise FileFormatError("this tableau has no row of weights")
-        return dict(zip(rows.names(), rows.weights.tolist(), strict=True))
+        return _stored(rows)
+
+
+def _stored(rows: Rows) -> dict[str, float]:
+    if rows.weights is None:
+        raise FileFormatError("this tableau has no row of weights")
+    return dict(zip(rows.names(), rows.weights.tolist(), strict=True))
 
 
 def _from_json(content: object) -> dict[str, float]:

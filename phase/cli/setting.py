@@ -13,7 +13,7 @@ import dynamics as dy
 from dynamics import checks
 from dynamics.arrays import Floats
 from dynamics.choices import count
-from dynamics.tables import file_kind
+from dynamics.tables import FIGURE_KINDS, TABLE_KINDS, file_kind
 
 from .report import Report
 
@@ -41,7 +41,7 @@ class Setting:
             options.distribution,
             options.test,
         ]
-        for path, kinds in (options.plot, ("png", "pdf", "svg")), (options.out, ("csv", "json")):
+        for path, kinds in (options.plot, FIGURE_KINDS), (options.out, TABLE_KINDS):
             if path is not None:
                 file_kind(path, kinds)
                 sources = (x for x in read if x and os.path.exists(x) and os.path.exists(path))

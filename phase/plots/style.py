@@ -9,12 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import ScaledTranslation
 
 from dynamics.arrays import Floats
-from dynamics.tables import FilePath, file_kind, replacing
+from dynamics.tables import FIGURE_KINDS, FilePath, file_kind, replacing
 
 from ..planes import shortened
 from ..turning import Inflection
 
-FORMATS = ("png", "pdf", "svg")
 # Okabe and Ito's colours, which colour-blind readers can tell apart; dashes do so in grey print.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 DASHES = ("-", (0, (5, 1.2)), (0, (1.2, 1)), (0, (5, 1, 1, 1)))
@@ -102,7 +101,7 @@ def mark_inflections(
 
 def save_figure(figure: Any, path: FilePath, dpi: int = 200) -> None:
     """Write a PNG, PDF or SVG file, whole or not at all."""
-    kind = file_kind(path, FORMATS)
+    kind = file_kind(path, FIGURE_KINDS)
     # Journals ask for TrueType fonts in a PDF.
     with replacing(path) as file, matplotlib.rc_context({"pdf.fonttype": 42}):
         figure.savefig(file, format=kind, dpi=dpi, bbox_inches="tight")
