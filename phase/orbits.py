@@ -1,6 +1,5 @@
 """The trajectories that a portrait shows."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from dynamics.arrays import Floats
 from dynamics.model import Model
 from dynamics.tables import Result
+from dynamics.task import is_named
 from dynamics.trajectory import Trajectory, integrate
 
 from .peaks import find_peak, viewing_time
@@ -32,7 +32,9 @@ def orbits(model: Model, starts: Any, until: float | None, measure: str) -> list
     task, learner = model.task, model.learner
     if starts is None:
         starts = _default_starts(model)
-    elif isinstance(starts, Mapping) or (len(starts) and np.isscalar(starts[0])):
+    elif hasattr(starts, "columns"):
+        starts = model.starts(starts)
+    elif is_named(starts) or (len(starts) and np.isscalar(starts[0])):
         starts = [starts]
     rows = [model.start(start) for start in starts]
     if until is None:

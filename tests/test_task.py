@@ -40,6 +40,9 @@ def test_pandas_labels_are_names_not_positions():
     assert ph.sweep(task, frame).starts.tolist() == [[2, 0, 0, 1], [6, 0, 0, 5]]
     assert ph.find_peak(task, frame.iloc[0]) == ph.find_peak(task, [2, 0, 0, 1])
     assert dy.GaussianPrior(frame.iloc[0]).pull(task)[0].tolist() == [2, 0, 0, 1]
+    for starts in frame, frame.iloc[0]:
+        run = ph.simplex_portrait(task, starts).orbits[0].run
+        assert run.weights[0].tolist() == [2, 0, 0, 1]
     assert task.weights(pd.Series([4, 3, 2, 1])).tolist() == [4, 3, 2, 1]
 
 
