@@ -60,6 +60,14 @@ def antiderivative(constant: Array, coefficients: Sequence[Array]) -> list[Array
     return [constant, *(term * (1 / (k + 1)) for k, term in enumerate(coefficients))]
 
 
+def haste(sizes: list[Array], allowed: Array, order: int) -> Array:
+    """1 / the step at which a series' last term is `allowed`, from its last two terms' sizes."""
+    xp = namespace(allowed)
+    # The last term can vanish by chance, so the one before it has a say too.
+    before, last = sizes[-2] / (50 * allowed), sizes[-1] / allowed
+    return xp.exp(xp.maximum(xp.log(before) * (1 / (order - 1)), xp.log(last) * (1 / order)))
+
+
 def numbered(labels: Iterable[Any]) -> Ints:
     """0, 1, 2, ... for the distinct labels, in order of first appearance."""
     seen: dict[Any, int] = {}

@@ -1,4 +1,4 @@
-"""Driving many lanes to their ends: in blocks, dropping the finished ones every few steps."""
+"""Driving many lanes to their ends, on NumPy or JAX, in blocks that suit the task."""
 
 from typing import NamedTuple
 
@@ -11,13 +11,15 @@ from .flow import Flow
 from .lanes import Problem
 from .measures import Accuracy, Measure
 from .model import Model
-from .packing import Packing, packing
+from .packing import Packing
 from .parallel import jax_is_usable
+from .softmax import Ragged
 
 HANDFUL = 8  # up to this many starts, one at a time is quickest
 MAX_ROWS = 200_000  # candidates or test pairs; beyond it, a block of lanes takes too much memory
 LEAST = 60  # steps that any lane may take
-ROUND = 3  # steps between compactions, at first
+ROUND = 3  # steps between dropping finished lanes on NumPy, at first
+SHARES = 4  # jobs, at least
 
 
 class Engine(NamedTuple):
@@ -26,52 +28,51 @@ class Engine(NamedTuple):
     packing: Packing
     compiled: bool
     width: int  # lanes in a block, which steps together and should fit the cache
-    blocks: int  # in one call
+    capacity: int  # lanes in a job
+    fused: bool = False  # whether a block's steps are one kernel
 
     @property
     def patience(self) -> int:
         """Steps of a block that cost about as much as finishing one lane by an implicit method."""
-        steps = 40 if suits_collocation(self.packing.flow) else 300
+        steps = (120 if self.fused else 40) if suits_collocation(self.packing.flow) else 300
         return steps if self.compiled else steps // 10
 
-    def jobs(self, count: int, shares: int = 4) -> list[slice]:
-        """Parts small enough to share among cores, and large enough to keep their blocks full."""
-        blocks = min(-(-max(count, 1) // (shares * self.width)), 4 * self.blocks)
-        size = blocks * self.width
+    def jobs(self, count: int, least: int = 1) -> list[slice]:
+        """Equal parts, enough to share among cores, but of no fewer than `least` blocks."""
+        number = max(SHARES * -(-count // (SHARES * self.capacity)), 1)
+        size = min(max(-(-count // number), least * self.width), self.capacity)
         return [slice(first, first + size) for first in range(0, count, size)]
 
-    def advance(self, problem: Problem, rows: Floats, count: int) -> Floats:
-        if self.compiled and jax_is_usable():
-            from . import taylor
+    def run(self, problem: Problem, rows: Floats, *, briefly: bool = False) -> Floats:
+        """Step packed lanes, in place, until they end.
 
-            size = self.width * self.blocks
-            parts = [
-                taylor.advance(problem, rows[:, k : k + size], count, self.blocks, self.width)
-                for k in range(0, rows.shape[1], size)
-            ]
-        else:
-            firsts = range(0, rows.shape[1], self.width)
-            parts = [lanes.advance(problem, rows[:, k : k + self.width], count) for k in firsts]
-        return parts[0] if len(parts) == 1 else np.hstack(parts)
-
-    def run(self, problem: Problem, rows: Floats, *, spare: int = 0, steps: int = ROUND) -> Floats:
-        """Step packed lanes, in place, until at most `spare` are live.
-
-        It gives up once an implicit solver would have been the cheaper way for those that remain.
+        It gives up once an implicit solver would have been the cheaper way for those that remain,
+        or, if it runs `briefly`, after the steps that any lane may take.
         """
-        flag, done = problem.flow.scores.shape[0] + 1, 0
-        live = np.flatnonzero(rows[flag])
-        active = rows.take(live, axis=1)
-        while len(live) > spare and done < LEAST + self.patience * min(len(live), self.width):
-            count = max(steps, done // 4)
-            active = self.advance(problem, active, count)
-            done += count
-            going = (active[flag] > 0) & np.isfinite(active[0])
-            ended, kept = np.flatnonzero(~going), np.flatnonzero(going)
-            rows[:, live[ended]] = active.take(ended, axis=1)
-            live, active = live[kept], active.take(kept, axis=1)
-        rows[:, live] = active
+        compiled, patience = self.compiled and jax_is_usable(), 0 if briefly else self.patience
+        live, done = _live(rows, problem.flow), 0
+        while len(live) and (left := LEAST + patience * min(len(live), self.width) - done) > 0:
+            count = min(left, max(LEAST, done) if compiled else max(ROUND, done // 4))
+            # Picking out columns is slower than passing over a few finished ones.
+            picked = slice(None) if len(live) > 0.9 * rows.shape[1] else live
+            rows[:, picked] = self._advance(problem, rows[:, picked], count, compiled)
+            live, done = _live(rows, problem.flow), done + count
         return rows
+
+    def _advance(self, problem: Problem, rows: Floats, count: int, compiled: bool) -> Floats:
+        if compiled:
+            from . import compiled_lanes
+
+            return compiled_lanes.advance(
+                problem, rows, count, self.capacity, self.width, self.fused
+            )
+        blocks = (rows[:, k : k + self.width].copy() for k in range(0, rows.shape[1], self.width))
+        return np.hstack([lanes.advance(problem, block, count) for block in blocks])
+
+
+def _live(rows: Floats, flow: Flow) -> Ints:
+    lane = lanes.unpacked(rows, flow)
+    return np.flatnonzero((lane.live > 0) & np.isfinite(lane.state[0]))
 
 
 def unfinished(rows: Floats, flow: Flow) -> Ints:
@@ -90,17 +91,23 @@ def choose_engine(
     height = max(*flow.scores.shape, pairs)
     if is_sparse(flow.scores) or height > MAX_ROWS or (compiled is None and count <= HANDFUL):
         return None
-    packed = packing(model)
+    packed = model.packing
     height = max(*packed.flow.scores.shape, pairs)
     if compiled is None:
         compiled = count > 256 or count * height > 300_000
     if not compiled:
-        return Engine(packed, False, int(np.clip(16_000 // height, 4, 2000)), 4)
+        width = int(np.clip(16_000 // height, 4, 2000))
+        return Engine(packed, False, width, 16 * width)
+    capacity = int(np.clip(50_000 // height, 128, 8192))
     if jax_is_usable():
-        from . import taylor
+        from . import compiled_lanes
 
-        if taylor.on_gpu():
-            return Engine(packed, True, int(np.clip(2**22 // height, 32, 2**16)), 1)
+        if compiled_lanes.on_gpu():
+            width = int(np.clip(2**22 // height, 32, 2**16))
+            return Engine(packed, True, width, 4 * width)
+        # A fused kernel cannot scatter, and multiplies well only up to these sizes.
+        scatters = isinstance(packed.flow.inputs, Ragged) or packed.flow.forms is not None
+        if compiled_lanes.TUNED and height <= 128 and not scatters:
+            return Engine(packed, True, 40 if height <= 32 else 24, capacity, fused=True)
     # An odd multiple of 8, since rows a power of two apart compete for the same cache lines.
-    width = 8 * (int(np.clip(400 // height, 1, 33)) | 1)
-    return Engine(packed, True, width, int(np.clip(100_000 // (width * height), 1, 12)))
+    return Engine(packed, True, 8 * (int(np.clip(400 // height, 1, 33)) | 1), capacity)

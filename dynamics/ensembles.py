@@ -16,10 +16,9 @@ from .learners import MaxEnt
 from .model import Scale, model_of
 from .parallel import run_jobs
 from .stepping import Stepper, Work, sample
+from .stretching import stretcher_for
 from .task import Task
 from .trajectory import DEFAULT_ATOL, DEFAULT_RTOL, output_times
-
-ROUND = 64  # steps; lanes need much the same number to reach one time, so compacting gains little
 
 
 def ensemble(
@@ -69,14 +68,15 @@ def _follow(
 
 def _on_lanes(engine: Engine, scale: Scale, times: Floats, paths: Floats) -> Ints:
     """Fills in the paths that are not too stiff for lanes, and says which those are."""
-    flow, going, origins = engine.packing.flow, np.arange(len(paths)), paths[:, 0].T.copy()
+    flow, going, origins = engine.packing.rough, np.arange(len(paths)), paths[:, 0].T.copy()
+    stretcher = stretcher_for(engine.packing, scale, times)
     rows = Lanes(
         engine.packing.pack(origins), np.zeros(len(paths)), np.ones(len(paths)), ()
     ).packed()
     for k, gap in enumerate(np.diff(times, prepend=0.0)):
         if gap > 0:
             unpacked(rows, flow).live[:] = 1
-            engine.run(Problem(flow, scale, float(times[k])), rows, steps=ROUND)
+            engine.run(Problem(flow, scale, float(times[k]), None, stretcher), rows)
             if (stiff := unfinished(rows, flow)).size:
                 going, rows, origins = (np.delete(x, stiff, -1) for x in (going, rows, origins))
         paths[going, k] = engine.packing.unpack(unpacked(rows, flow).state, origins).T

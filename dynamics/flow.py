@@ -36,6 +36,7 @@ class Flow(NamedTuple):
     floor: Array | None = None  # zeros, if weights may not be negative
     free: Array | None = None  # if set, which weights move, whatever the floor would say
     metric: Array | None = None  # if set, the state is the harmonies, and this gives the weights
+    transposed: Array | None = None  # Cᵀ, as a copy: XLA multiplies by that faster than by a view
 
     @property
     def concave(self) -> bool:
@@ -43,10 +44,16 @@ class Flow(NamedTuple):
         return self.forms is None
 
     def harmonies(self, weights: Array) -> Array:
-        return self.scores.T @ weights if self.metric is None else weights
+        if self.metric is not None:
+            return weights
+        return (self.scores.T if self.transposed is None else self.transposed) @ weights
 
     def speed(self, velocity: Array) -> Array:
-        return norms(velocity if self.metric is None else self.metric @ velocity)
+        if self.metric is None:
+            return norms(velocity)
+        if self.metric.ndim == 1:  # a rough one, which only weighs the squares
+            return (self.metric @ velocity**2) ** 0.5
+        return norms(self.metric @ velocity)
 
     def delta_rule(self, choices: Softmax, parses: Softmax | None) -> Array:
         """Equation 1, ẇ = E_p⁺[c] − E_w[c], for the newest term of the series of p."""
@@ -68,10 +75,12 @@ class Flow(NamedTuple):
     def expand(self, weights: Array, order: int = 0) -> Expansion:
         """The velocity at `weights`, and its next `order` Taylor coefficients."""
         choices, parses = self.softmaxes(self.harmonies(weights))
-        velocity: list[Array] = []
-        gradient: list[Array] = []
-        free = self.free
-        for k in range(order + 1):
+        return self.extend(Expansion(weights, [], [], choices, parses, self.free), order)
+
+    def extend(self, series: Expansion, order: int) -> Expansion:
+        """`series`, which is used up, carried on to `order`."""
+        weights, (*velocity,), (*gradient,), choices, parses, free = series
+        for k in range(len(velocity), order + 1):
             if k:
                 fitness = self.harmonies(velocity[-1])
                 choices.extend(fitness)

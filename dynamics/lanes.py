@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from .arrays import Array, antiderivative, namespace, polynomial
+from . import stretching
+from .arrays import Array, antiderivative, haste, namespace, polynomial
 from .flow import Expansion, Flow
 from .model import Scale
 
@@ -36,8 +37,9 @@ def unpacked(rows: Array, flow: Flow) -> Lanes:
 class Watcher(Protocol):
     """Follows each lane's curve, and may finish the lane early."""
 
-    def look(self, series: Expansion, allowed: Array) -> tuple[Any, Array]:
-        """What it needs from the series, and 1 / the longest step that it can follow."""
+    def look(self, series: Expansion, lanes: Lanes, allowed: Array) -> tuple[Any, Array, Array]:
+        """What it needs from the series; the error that it allows, which may be more than
+        `allowed`; and 1 / the longest step that it can follow."""
 
     def record(
         self, seen: Any, before: Lanes, after: Lanes, length: Array, speed: Array
@@ -50,48 +52,46 @@ class Problem(NamedTuple):
     scale: Scale
     until: float
     watcher: Watcher | None = None
+    stretcher: stretching.Stretcher | None = None  # only where there is no watcher and no floor
 
-
-def haste(sizes: list[Array], allowed: Array) -> Array:
-    """1 / the step at which a series' last term is `allowed`, from its last two terms' sizes."""
-    xp = namespace(allowed)
-    # The last term can vanish by chance, so the one before it has a say too.
-    before, last = sizes[-2] / (50 * allowed), sizes[-1] / allowed
-    return xp.exp(xp.maximum(xp.log(before) * (1 / (ORDER - 1)), xp.log(last) * (1 / ORDER)))
+    @property
+    def order(self) -> int:
+        return ORDER if self.stretcher is None else stretching.ORDER
 
 
 def step(problem: Problem, lanes: Lanes, series: Expansion) -> Lanes:
     """Advance each live lane as far as its series can be trusted."""
-    xp, velocity = namespace(lanes.state), series.velocity
-    allowed = TOLERANCE * problem.flow.speed(velocity[0]) + problem.scale.rounding() + 1e-300
-    hastes = [
-        haste([problem.flow.speed(term) for term in series.gradient[-2:]], allowed),
-        series.choices.haste(),
-    ]
+    flow, scale, until, watcher, stretcher = problem
+    xp, velocity, notes = namespace(lanes.state), series.velocity, lanes.notes
+    tolerance = TOLERANCE if stretcher is None else stretching.TOLERANCE
+    allowed = tolerance * flow.speed(velocity[0]) + scale.rounding() + 1e-300
+    most = xp.maximum(series.choices.haste(), 1 / LONGEST)
     if series.parses is not None:
-        hastes.append(series.parses.haste())
-    if problem.watcher is not None:
-        seen, limit = problem.watcher.look(series, allowed)
-        hastes.append(limit)
-    most = 1 / LONGEST
-    for each in hastes:
-        most = xp.maximum(most, each)
-    remaining = problem.until - lanes.time
-    length = xp.minimum(1 / most, remaining) * lanes.live
+        most = xp.maximum(most, series.parses.haste())
+    if watcher is not None:
+        seen, allowed, limit = watcher.look(series, lanes, allowed)
+        most = xp.maximum(most, limit)
+    remaining = until - lanes.time
+    safe = xp.minimum(1 / most, remaining) * lanes.live
+    sizes = [flow.speed(term) for term in series.gradient[-2:]]
+    length = xp.minimum(safe, 1 / haste(sizes, allowed, problem.order))
 
     path = antiderivative(lanes.state, velocity)
-    if series.free is not None:
-        length = _before_kink(series, path, length, allowed / 100, problem.scale)
-    state = polynomial(path, length)
-    if series.free is not None:
-        state = xp.maximum(state, 0)
+    if stretcher is not None:
+        length, state = stretcher.stretch(flow, path, length, safe, allowed)
+    elif series.free is not None:
+        length = _before_kink(series, path, length, allowed / 100, scale)
+        state = xp.maximum(polynomial(path, length), 0)
+    else:
+        state = polynomial(path, length)
     finished = length >= remaining
-    time = xp.where(finished, problem.until, lanes.time + length)
-    after = Lanes(state, time, lanes.live, lanes.notes)
-    notes = lanes.notes
-    if problem.watcher is not None:
-        speed = problem.flow.speed(polynomial(velocity, length))
-        notes, may_stop = problem.watcher.record(seen, lanes, after, length, speed)
+    time = xp.where(finished, until, lanes.time + length)
+    if watcher is not None:
+        after, speed = (
+            Lanes(state, time, lanes.live, notes),
+            flow.speed(polynomial(velocity, length)),
+        )
+        notes, may_stop = watcher.record(seen, lanes, after, length, speed)
         finished = finished | may_stop
     return Lanes(state, time, xp.where(finished, 0.0, lanes.live), tuple(notes))
 
@@ -123,7 +123,7 @@ def advance(problem: Problem, rows: Array, count: int) -> Array:
     lanes = unpacked(rows, problem.flow)
     with np.errstate(all="ignore"):  # a lane that overflows is found, and solved another way
         for _ in range(count):
-            lanes = step(problem, lanes, problem.flow.expand(lanes.state, ORDER))
+            lanes = step(problem, lanes, problem.flow.expand(lanes.state, problem.order))
             if not lanes.live.any():
                 break
     return lanes.packed()

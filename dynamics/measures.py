@@ -37,11 +37,11 @@ class Reading(NamedTuple):
 class Items(NamedTuple):
     """What the test offers. An overt form's harmony is the log-sum-exp of its parses'."""
 
-    scores: Array
+    scores: Array  # items by dimensions
     parses: Groups | None
 
     def harmonies(self, at: Motion) -> Reading:
-        value, *rate = (self.scores.T @ term for term in (at.weights, *at.velocity))
+        value, *rate = (self.scores @ term for term in (at.weights, *at.velocity))
         if self.parses is None:
             return Reading(value, rate)
         parses = Softmax(value, self.parses)
@@ -138,7 +138,7 @@ def build(name: str, geometry: "Geometry", scores: Array) -> Measure:
     """The measure called `name`, given the test items' `scores` in the model's coordinates."""
     right, wrong, parses = sorted_sides(geometry)
     hidden = geometry.flow.forms is not None
-    items = Items(scores, parses if hidden else None)
+    items = Items(scores.T, parses if hidden else None)
     if name == "log_odds":
         plus, minus = (np.bincount(s.items, s.weights, len(parses.firsts)) for s in (right, wrong))
         if hidden:
@@ -165,7 +165,7 @@ def build(name: str, geometry: "Geometry", scores: Array) -> Measure:
     if len(i) > 1000:
         differences, kind = np.unique(differences, axis=0, return_inverse=True)
         weight = np.bincount(kind, weight)
-    return Accuracy(Items(_padded(differences.T), None), None, None, _padded(weight), (), gain)
+    return Accuracy(Items(_padded(differences.T).T, None), None, None, _padded(weight), (), gain)
 
 
 def _padded(per_pair: Array) -> Array:

@@ -10,6 +10,7 @@ from .arrays import EPS, Array, Floats, is_sparse, norms
 from .flow import Flow
 from .learners import MaxEnt, check_floor
 from .measures import Measure
+from .packing import Packing, packing
 from .task import Start, Task
 
 RTOL = 3e-14  # just above the least that SciPy accepts
@@ -71,6 +72,10 @@ class Model:
         """`flow`, quicker to evaluate, for whatever needs no single candidate's probability."""
         return self.task.geometry.compact(self.flow)
 
+    @cached_property
+    def packing(self) -> Packing:
+        return packing(self.compact, bool(self.task.test.held_out))
+
     @property
     def plain(self) -> bool:
         return self.learner.prior is None and not self.learner.nonnegative
@@ -90,13 +95,13 @@ class Model:
 
     def states(self, weights: Floats) -> Floats:
         """From weights on the last axis, to states on the last axis."""
-        return weights if self.basis is None else weights @ self.basis
+        return weights if self.basis is None else np.tensordot(weights, self.basis, 1)
 
     def weights(self, states: Floats, start: Floats) -> Floats:
         """The reverse. Directions outside the basis keep their values from `start`."""
         if self.basis is None:
             return states
-        return start + (states - self.states(start)) @ self.basis.T
+        return start + np.tensordot(states - self.states(start), self.basis.T, 1)
 
     @property
     def directions(self) -> Floats:

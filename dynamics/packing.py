@@ -7,14 +7,15 @@ import numpy as np
 from .arrays import Floats
 from .flow import Flow
 from .measures import LogOdds, Measure
-from .model import Model
 
 MAX_CONDITION = 1e4  # rounding in the harmonies reaches the weights magnified by this
 
 
 class Packing(NamedTuple):
     flow: Flow
+    rough: Flow  # the same with a cheaper measure of speed, which serves for judging errors
     into: Floats | None = None  # from the model's states to this flow's
+    condition: float = 1.0  # how far unpacking may magnify rounding
 
     def pack(self, states: Floats) -> Floats:
         return states if self.into is None else self.into @ states
@@ -31,19 +32,21 @@ class Packing(NamedTuple):
             return measure
         if isinstance(measure, LogOdds):
             return measure._replace(d=measure.d @ metric)
-        items = measure.items._replace(scores=metric.T @ measure.items.scores)
+        items = measure.items._replace(scores=measure.items.scores @ metric)
         return measure._replace(items=items)
 
 
-def packing(model: Model) -> Packing:
-    flow, held_out = model.compact, model.task.test.held_out
+def packing(flow: Flow, held_out: bool) -> Packing:
     r, n = flow.scores.shape
     if held_out or flow.stiffness is not None or flow.floor is not None or n > 1.25 * r + 1:
-        return Packing(flow)
+        return Packing(flow, flow)
     # With few candidates, ḣ = CᵀC (p⁺ − p) takes one matrix product where the weights take two.
     sizes = np.linalg.svd(flow.scores, compute_uv=False)
-    if ((sizes < sizes[0] / MAX_CONDITION) & (sizes > sizes[0] * 1e-14)).any():
-        return Packing(flow)
+    least = sizes[sizes >= sizes[0] * 1e-14].min()
+    if least <= sizes[0] / MAX_CONDITION:
+        return Packing(flow, flow)
     into = np.ascontiguousarray(flow.scores.T)
-    metric = np.linalg.pinv(into, rtol=1e-14)
-    return Packing(flow._replace(scores=into @ flow.scores, metric=metric), into)
+    packed = flow._replace(scores=into @ flow.scores, metric=np.linalg.pinv(into, rtol=1e-14))
+    return Packing(
+        packed, packed._replace(metric=np.full(n, sizes[0] ** -2)), into, sizes[0] / least
+    )

@@ -1,14 +1,23 @@
-"""Following the peak of each lane in a sweep, from the Taylor series of its rate."""
+"""Following the peak of each lane in a sweep, from the Taylor series of its rate.
+
+Most steps come after the peak, and only show that nothing beats it. There a lane may *coast*:
+take longer steps, whose error is small beside the peak's lead. If the lead wears too thin to be
+sure of, the lane is spoilt, and must begin again without coasting.
+"""
 
 from typing import NamedTuple
 
-from dynamics import lanes
-from dynamics.arrays import Array, antiderivative, derivative, namespace, polynomial
-from dynamics.flow import Expansion
-from dynamics.lanes import Lanes
-from dynamics.measures import Measure, Reading
+import numpy as np
 
-from .verdicts import settled
+from dynamics.arrays import Array, antiderivative, derivative, haste, namespace, polynomial
+from dynamics.flow import Expansion
+from dynamics.lanes import ORDER, Lanes
+from dynamics.measures import Measure, Reading
+from dynamics.model import Gauge
+
+from .verdicts import Opening, Summit, settled
+
+LEEWAY = 1e-3  # the error that coasting allows in the rate, as a share of the peak's lead
 
 
 class Notes(NamedTuple):
@@ -21,25 +30,68 @@ class Notes(NamedTuple):
     landing: Array  # when a weight reached 0, nearest to `time`
     last_landing: Array
     certified: Array
+    blur: Array  # how far coasting may have moved the rate; infinite once the lane is spoilt
+
+
+def first_notes(gauge: Gauge, first: Opening) -> Notes:
+    best, zeros = np.maximum(first.rate, 0), np.zeros(len(first.rate))
+    return Notes(
+        margin=first.margin,
+        rate=best,
+        time=zeros,
+        value=first.value,
+        low=first.value,
+        lowest=first.value,
+        landing=zeros - 1,
+        last_landing=zeros - 1,
+        certified=settled(gauge.measure.gain, first.speed, best, first.margin) & gauge.flow.concave,
+        blur=zeros,
+    )
+
+
+def summit(lanes: Lanes) -> Summit:
+    notes = Notes(*lanes.notes)
+    return Summit(
+        time=notes.time,
+        rate=notes.rate,
+        value=notes.value,
+        low=np.where(notes.time > 0, notes.low, notes.lowest),
+        on_jump=abs(notes.landing - notes.time) <= 1e-7 * notes.time,
+        until=lanes.time,
+        certified=notes.certified,
+    )
 
 
 class Lookout(NamedTuple):
     measure: Measure
     floor: Array | None
     certifies: Array  # False with hidden structure
+    steepness: float
+    leeway: float  # 0 forbids coasting
 
-    def look(self, series: Expansion, allowed: Array) -> tuple[Reading, Array]:
-        reading = self.measure.read(series)
+    def look(
+        self, series: Expansion, lane: Lanes, allowed: Array
+    ) -> tuple[tuple[Reading, Array], Array, Array]:
+        xp, reading, gain = namespace(allowed), self.measure.read(series), self.measure.gain
+        lead = Notes(*lane.notes).rate - xp.maximum(reading.rate[0], 0)
+        # Steps lengthen with time, and what a step adds to the blur grows with its length.
+        slack = self.leeway * lead / (1 + self.steepness * lane.time)
+        slack = xp.where(slack > allowed * gain, slack, 0.0)
+        allowed = xp.maximum(allowed, slack / (gain + 1e-300))
         if reading.haste is None:
-            return reading, 0.0
-        sizes = [abs(term) for term in reading.rate[-2:]]
-        own = lanes.haste(sizes, allowed * self.measure.gain + 1e-300)
-        return reading, namespace(own).maximum(own, reading.haste)
+            return (reading, slack), allowed, 0.0
+        own = haste([abs(term) for term in reading.rate[-2:]], allowed * gain + 1e-300, ORDER)
+        return (reading, slack), allowed, xp.maximum(own, reading.haste)
 
     def record(
-        self, seen: Reading, before: Lanes, after: Lanes, length: Array, speed: Array
+        self,
+        looked: tuple[Reading, Array],
+        before: Lanes,
+        after: Lanes,
+        length: Array,
+        speed: Array,
     ) -> tuple[Notes, Array]:
-        xp, old = namespace(length), Notes(*before.notes)
+        xp, old, (seen, slack) = namespace(length), Notes(*before.notes), looked
         when, rate = _highest(seen.rate, length, refinements=3)
         # Of peaks that tie, the earliest stands; but a climb that has begun is followed to its top.
         climbing = (old.time == before.time) & (old.time > 0)
@@ -58,7 +110,10 @@ class Lookout(NamedTuple):
                 abs(last_landing - time) < abs(landing - time), last_landing, landing
             )
         best = xp.where(better, rate, old.rate)
-        may_stop = self.certifies & settled(self.measure.gain, speed, best, old.margin)
+        # Nearby learners never move apart, so errors in the weights only add up.
+        blur = old.blur + slack * (before.live + self.steepness * length)
+        spoilt = (blur > 0) & (_ceiling(seen.rate, length) + blur > old.rate) & (length > 0)
+        certified = self.certifies & settled(self.measure.gain, speed, best - blur, old.margin)
         notes = Notes(
             margin=old.margin,
             rate=best,
@@ -68,9 +123,18 @@ class Lookout(NamedTuple):
             lowest=xp.minimum(low, -polynomial(depth, length)),
             landing=landing,
             last_landing=last_landing,
-            certified=xp.where(may_stop, 1.0, old.certified),
+            certified=xp.where(certified, 1.0, old.certified),
+            blur=xp.where(spoilt, xp.inf, blur),
         )
-        return notes, may_stop
+        return notes, certified | spoilt
+
+
+def _ceiling(series: list[Array], length: Array) -> Array:
+    """No less than the polynomial anywhere in the step: Horner's rule, ignoring what falls."""
+    xp, value = namespace(length), series[-1]
+    for term in series[-2::-1]:
+        value = xp.maximum(value, 0) * length + term
+    return value
 
 
 def _highest(series: list[Array], length: Array, refinements: int) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ from scipy.stats import binomtest
 
 import dynamics as dy
 import phase as ph
-from dynamics import taylor
+from dynamics import compiled_lanes
 
 FOUR = dy.examples.four_candidates()
 FIELDS = ("rate", "initial_rate", "value", "fall")
@@ -218,18 +218,21 @@ def test_look_alike_inputs_are_merged_without_changing_the_flow():
 
 
 def test_a_new_task_or_count_does_not_recompile():
+    def compiled_count():
+        return sum(drain._cache_size() for drain in compiled_lanes._DRAINS.values())
+
     ph.sweep(FOUR, dy.noisy_starts(FOUR, 1, 300))
-    before, rng = taylor._advance._cache_size(), np.random.default_rng(0)
+    before, rng = compiled_count(), np.random.default_rng(0)
     for count, last in (700, rng.normal(size=4)), (9000, np.zeros(4)):
         task = dy.Task.from_scores([*rng.integers(0, 3, (2, 4)), last * 2, last], legal=[1])
         ph.sweep(task, dy.noisy_starts(task, 1, count))
-    assert taylor._advance._cache_size() == before
+    assert compiled_count() == before
 
 
 def test_the_block_shape_for_a_gpu_gives_the_same_answers(monkeypatch):
     starts = dy.noisy_starts(FOUR, 1, 300)
     wanted = ph.sweep(FOUR, starts, until=3)
-    monkeypatch.setattr(taylor, "on_gpu", lambda: True)
+    monkeypatch.setattr(compiled_lanes, "on_gpu", lambda: True)
     np.testing.assert_allclose(ph.sweep(FOUR, starts, until=3).rate, wanted.rate)
 
 

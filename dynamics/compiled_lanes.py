@@ -1,0 +1,105 @@
+"""Lanes on JAX. One block steps together, and a lane that ends makes room for the next."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.experimental.xla_metadata import set_xla_metadata
+from jax.flatten_util import ravel_pytree
+
+from .arrays import Array, Floats
+from .lanes import Lanes, Problem, step, unpacked
+from .taylor import Taylor
+
+SHIFT = 2  # steps between changes of lanes
+
+# The tuning below leans on XLA's internals, which abort on what they do not expect. So it is used
+# only with the versions that it has been tested on. Later ones give the same results, more slowly.
+TUNED = jax.__version_info__ < (0, 13)
+
+
+def _shift(problem: Problem, block: Array) -> Array:
+    solver = Taylor(problem.order, problem.stretcher and problem.stretcher.unit)
+
+    def going(loop: tuple[Array, Lanes]) -> Array:
+        return (loop[0] < SHIFT) & (loop[1].live.max() > 0)
+
+    def one_step(loop: tuple[Array, Lanes]) -> tuple[Array, Lanes]:
+        taken, lanes = loop
+        dense = solver.step(None, 0.0, 1.0, lanes.state, problem.flow, None, False)[2]
+        return taken + 1, step(problem, lanes, dense["series"])
+
+    return jax.lax.while_loop(going, one_step, (0, unpacked(block.T, problem.flow)))[1].packed().T
+
+
+def _fused_shift(problem: Problem) -> Callable[[Array], Array]:
+    """`_shift` as one kernel, by the mark that XLA's own SmallWhileLoopHoistingPass leaves.
+
+    Otherwise a step launches some eighty, which on a small task costs as much as the arithmetic.
+    """
+    # Such a kernel must use all its arguments, so the constants travel as one.
+    flat, unravel = ravel_pytree(problem)
+    kernel = jax.jit(lambda flat, block: _shift(unravel(flat), block))
+    marks = {"xla_cpu_small_call": "true", "inlineable": "false"}
+    return lambda block: set_xla_metadata(kernel(flat, block), **marks)
+
+
+def _drain(
+    problem: Problem, pool: Array, size: Array, count: Array, width: int, fused: bool
+) -> Array:
+    """Steps each of the first `size` rows of `pool`, until it ends or has taken `count` steps."""
+    problem = problem._replace(flow=problem.flow._replace(transposed=problem.flow.scores.T))
+    shift = _fused_shift(problem) if fused else partial(_shift, problem)
+
+    def turn(loop: tuple[Array, ...]) -> tuple[Array, ...]:
+        pool, places, taken, waiting = loop
+        block = shift(pool.at[places].get(mode="clip"))
+        pool = pool.at[places].set(block, mode="drop", unique_indices=True)
+        ended = (unpacked(block.T, problem.flow).live == 0) | (taken + SHIFT >= count)
+        ranks = jnp.cumsum(ended)
+        places = jnp.where(ended, waiting + ranks - 1, places)
+        return pool, places, jnp.where(ended, 0, taken + SHIFT), waiting + ranks[-1]
+
+    start = pool, jnp.arange(width), jnp.zeros(width, int), width
+    return jax.lax.while_loop(lambda loop: loop[1].min() < size, turn, start)[0]
+
+
+def _compiled(fused: bool) -> Any:
+    options = {
+        "xla_cpu_enable_fast_min_max": True,  # a lane with a NaN keeps it in its state anyway
+        # The other cores have jobs of their own.
+        "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
+        "xla_cpu_multi_thread_eigen": False,
+        # That library wins only at products, and a fused kernel cannot call it.
+        "xla_cpu_experimental_ynn_fusion_type": ""
+        if fused
+        else "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT",
+    }
+    drain = partial(_drain, fused=fused)
+    return jax.jit(drain, static_argnums=4, compiler_options=options if TUNED else None)
+
+
+_DRAINS = {fused: _compiled(fused) for fused in (False, True)}
+
+
+def advance(
+    problem: Problem, rows: Floats, count: int, capacity: int, width: int, fused: bool
+) -> Floats:
+    """About `count` steps of packed lanes. The compiled shape is fixed, whatever their number."""
+    size = rows.shape[1]
+    pool = np.zeros((capacity, len(rows)))
+    pool[:size] = rows.T
+    # By default a GPU multiplies in single precision to only three digits.
+    with (
+        jax.enable_x64(True),
+        jax.numpy_rank_promotion("allow"),
+        jax.default_matmul_precision("highest"),
+    ):
+        return np.asarray(_DRAINS[fused and TUNED](problem, pool, size, count, width))[:size].T
+
+
+def on_gpu() -> bool:
+    return jax.default_backend() != "cpu"

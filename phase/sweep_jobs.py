@@ -1,0 +1,85 @@
+"""The parts of a sweep that a worker does: many starts on lanes, or one by itself."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dynamics.arrays import Floats, Ints
+from dynamics.engine import unfinished
+from dynamics.lanes import Lanes, Problem, unpacked
+from dynamics.model import Gauge
+
+from .lookout import LEEWAY, Lookout, Notes, first_notes, summit
+from .peaks import search_one, summit_from
+from .verdicts import Opening, judge, opening
+
+
+class Job(NamedTuple):
+    starts: Floats  # in rows; or just one
+    lanes: Floats | None  # packed, if they have been run before
+
+
+class Plan(NamedTuple):
+    """What every job of a sweep shares."""
+
+    gauge: Gauge
+    basis: Floats | None  # the model's
+    until: float
+    engine: Any  # None if there are no lanes
+
+    def on_lanes(self, job: Job) -> tuple[dict[str, Any], Ints, Floats]:
+        """Findings for the starts; which of them are unfinished; and the lanes of those.
+
+        New lanes get only a short run, so that the slow ones of all jobs can go on side by side.
+        """
+        flow, states = self.engine.packing.flow, self._states(job.starts)
+        first = opening(self.gauge, states)
+        # Where weights land on the floor, the least error can reorder two jumps in the rate.
+        coasting = self._problem(LEEWAY * (flow.concave and flow.floor is None))
+        if job.lanes is None:
+            rows = self.engine.run(coasting, self._launched(first, states), briefly=True)
+        else:
+            rows = self.engine.run(coasting, job.lanes.copy())
+            spoilt = np.isinf(Notes(*unpacked(rows, flow).notes).blur)
+            again = self._launched(first, states)[:, spoilt]
+            rows[:, spoilt] = self.engine.run(self._problem(0.0), again)
+        slow = unfinished(rows, flow)
+        return judge(self.gauge, first, summit(unpacked(rows, flow))), slow, rows[:, slow]
+
+    def alone(self, job: Job) -> dict[str, Any]:
+        """One search, from where its lane left off if that can be trusted."""
+        origin = self._states(job.starts)
+        if job.lanes is not None and np.isfinite(job.lanes).all():
+            lane = unpacked(job.lanes, self.engine.packing.flow)
+            if (findings := self._continued(origin, lane)) is not None:
+                return findings
+        return search_one(self.gauge, origin, self.until)
+
+    def _continued(self, origin: Floats, lane: Lanes) -> dict[str, Any] | None:
+        first = Opening(*(each[0] for each in opening(self.gauge, origin[:, None])))
+        known, notes = summit(lane), Notes(*lane.notes)
+        bar = first._replace(rate=(known.rate if known.time else first.rate) - notes.blur)
+        state = self.engine.packing.unpack(lane.state, origin)
+        later = summit_from(self.gauge, state, bar, self.until - lane.time, lane.time)
+        if notes.blur and later.rate > bar.rate:
+            return None
+        climbing = known.time == lane.time
+        if later.rate > known.rate + first.margin * (not climbing):
+            known = later._replace(time=lane.time + later.time, low=min(notes.lowest, later.low))
+        elif not known.time:
+            known = known._replace(low=min(notes.lowest, later.low))
+        ended = lane.time + later.until if later.certified else self.until
+        return judge(self.gauge, first, known._replace(until=ended, certified=later.certified))
+
+    def _states(self, starts: Floats) -> Floats:
+        return np.ascontiguousarray(starts.T) if self.basis is None else self.basis.T @ starts.T
+
+    def _problem(self, leeway: float) -> Problem:
+        packing, scale = self.engine.packing, self.gauge.scale
+        flow, measure = packing.flow, packing.measure(self.gauge.measure)
+        lookout = Lookout(measure, flow.floor, np.bool_(flow.concave), scale.steepness, leeway)
+        return Problem(flow, scale, self.until, lookout)
+
+    def _launched(self, first: Opening, states: Floats) -> Floats:
+        notes = first_notes(self.gauge, first)
+        return Lanes(self.engine.packing.pack(states), notes.time, ~notes.certified, notes).packed()
