@@ -67,6 +67,7 @@ class Lookout(NamedTuple):
     floor: Array | None
     certifies: Array  # False with hidden structure
     steepness: float
+    until: float
     leeway: float  # 0 forbids coasting
 
     def look(
@@ -112,8 +113,13 @@ class Lookout(NamedTuple):
         best = xp.where(better, rate, old.rate)
         # Nearby learners never move apart, so errors in the weights only add up.
         blur = old.blur + slack * (before.live + self.steepness * length)
-        spoilt = (blur > 0) & (_ceiling(seen.rate, length) + blur > old.rate) & (length > 0)
-        certified = self.certifies & settled(self.measure.gain, speed, best - blur, old.margin)
+        surely, perhaps = (
+            settled(self.measure.gain, speed, best + x, old.margin) for x in (-blur, blur)
+        )
+        certified = self.certifies & surely
+        undecided = perhaps & ~surely & (after.time >= self.until)
+        rivalled = _ceiling(seen.rate, length) + blur > old.rate
+        spoilt = (blur > 0) & (length > 0) & (rivalled | undecided)
         notes = Notes(
             margin=old.margin,
             rate=best,

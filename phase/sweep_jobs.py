@@ -77,7 +77,9 @@ class Plan(NamedTuple):
     def _problem(self, leeway: float) -> Problem:
         packing, scale = self.engine.packing, self.gauge.scale
         flow, measure = packing.flow, packing.measure(self.gauge.measure)
-        lookout = Lookout(measure, flow.floor, np.bool_(flow.concave), scale.steepness, leeway)
+        lookout = Lookout(
+            measure, flow.floor, np.bool_(flow.concave), scale.steepness, self.until, leeway
+        )
         return Problem(flow, scale, self.until, lookout)
 
     def _launched(self, first: Opening, states: Floats) -> Floats:
