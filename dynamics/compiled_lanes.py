@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -21,7 +21,7 @@ SHIFT = 2  # steps between changes of lanes
 TUNED = jax.__version_info__ < (0, 13)
 
 
-def _shift(problem: Problem, block: Array) -> Array:
+def _shift(problem: Problem, lanes: Lanes) -> Lanes:
     solver = Taylor(problem.order, problem.stretcher and problem.stretcher.unit)
 
     def going(loop: tuple[Array, Lanes]) -> Array:
@@ -32,19 +32,37 @@ def _shift(problem: Problem, block: Array) -> Array:
         dense = solver.step(None, 0.0, 1.0, lanes.state, problem.flow, None, False)[2]
         return taken + 1, step(problem, lanes, dense["series"])
 
-    return jax.lax.while_loop(going, one_step, (0, unpacked(block.T, problem.flow)))[1].packed().T
+    return jax.lax.while_loop(going, one_step, (0, lanes))[1]
 
 
-def _fused_shift(problem: Problem) -> Callable[[Array], Array]:
-    """`_shift` as one kernel, by the mark that XLA's own SmallWhileLoopHoistingPass leaves.
+class _Seats(NamedTuple):
+    """Which rows of the pool are in the block."""
+
+    places: Array
+    taken: Array  # steps
+    waiting: Array  # the next row to come in
+
+
+def _turn(problem: Problem, count: Array, pool: Array, seats: _Seats) -> tuple[Array, _Seats]:
+    """The block after a few steps, and who sits in it next."""
+    lanes = _shift(problem, unpacked(pool.at[seats.places].get(mode="clip").T, problem.flow))
+    taken = seats.taken + SHIFT
+    ended = (lanes.live == 0) | (taken >= count)
+    ranks = jnp.cumsum(ended)
+    places = jnp.where(ended, seats.waiting + ranks - 1, seats.places)
+    return lanes.packed().T, _Seats(places, jnp.where(ended, 0, taken), seats.waiting + ranks[-1])
+
+
+def _fused(function: Callable[..., Any], *constants: Any) -> Callable[..., Any]:
+    """Like `partial`, but as one kernel, by the mark of XLA's own SmallWhileLoopHoistingPass.
 
     Otherwise a step launches some eighty, which on a small task costs as much as the arithmetic.
     """
     # Such a kernel must use all its arguments, so the constants travel as one.
-    flat, unravel = ravel_pytree(problem)
-    kernel = jax.jit(lambda flat, block: _shift(unravel(flat), block))
+    flat, unravel = ravel_pytree(constants)
+    kernel = jax.jit(lambda flat, *rest: function(*unravel(flat), *rest))
     marks = {"xla_cpu_small_call": "true", "inlineable": "false"}
-    return lambda block: set_xla_metadata(kernel(flat, block), **marks)
+    return lambda *rest: set_xla_metadata(kernel(flat, *rest), **marks)
 
 
 def _drain(
@@ -52,23 +70,20 @@ def _drain(
 ) -> Array:
     """Steps each of the first `size` rows of `pool`, until it ends or has taken `count` steps."""
     problem = problem._replace(flow=problem.flow._replace(transposed=problem.flow.scores.T))
-    shift = _fused_shift(problem) if fused else partial(_shift, problem)
+    turn = (_fused if fused else partial)(_turn, problem, count)
 
-    def turn(loop: tuple[Array, ...]) -> tuple[Array, ...]:
-        pool, places, taken, waiting = loop
-        block = shift(pool.at[places].get(mode="clip"))
-        pool = pool.at[places].set(block, mode="drop", unique_indices=True)
-        ended = (unpacked(block.T, problem.flow).live == 0) | (taken + SHIFT >= count)
-        ranks = jnp.cumsum(ended)
-        places = jnp.where(ended, waiting + ranks - 1, places)
-        return pool, places, jnp.where(ended, 0, taken + SHIFT), waiting + ranks[-1]
+    def turn_and_store(loop: tuple[Array, _Seats]) -> tuple[Array, _Seats]:
+        pool, seats = loop
+        block, next_seats = turn(pool, seats)
+        return pool.at[seats.places].set(block, mode="drop", unique_indices=True), next_seats
 
-    start = pool, jnp.arange(width), jnp.zeros(width, int), width
-    return jax.lax.while_loop(lambda loop: loop[1].min() < size, turn, start)[0]
+    start = pool, _Seats(np.arange(width), np.zeros(width, int), width)
+    return jax.lax.while_loop(lambda loop: loop[1].places.min() < size, turn_and_store, start)[0]
 
 
 def _compiled(fused: bool) -> Any:
     options = {
+        "xla_backend_optimization_level": 2,  # as quick to run as 3, and quicker to compile
         "xla_cpu_enable_fast_min_max": True,  # a lane with a NaN keeps it in its state anyway
         # The other cores have jobs of their own.
         "xla_disable_hlo_passes": "cpu-parallel-task-assigner",

@@ -1,5 +1,6 @@
 """Driving many lanes to their ends, on NumPy or JAX, in blocks that suit the task."""
 
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -39,8 +40,8 @@ class Engine(NamedTuple):
 
     def jobs(self, count: int, least: int = 1) -> list[slice]:
         """Equal parts, enough to share among cores, but of no fewer than `least` blocks."""
-        number = max(SHARES * -(-count // (SHARES * self.capacity)), 1)
-        size = min(max(-(-count // number), least * self.width), self.capacity)
+        number = min(SHARES * ceil(count / SHARES / self.capacity), count // (least * self.width))
+        size = ceil(count / max(number, ceil(count / self.capacity), 1)) or 1
         return [slice(first, first + size) for first in range(0, count, size)]
 
     def run(self, problem: Problem, rows: Floats, *, briefly: bool = False) -> Floats:

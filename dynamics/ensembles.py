@@ -41,7 +41,11 @@ def ensemble(
     checks.affordable(rows.size * len(reported), "this ensemble")
     engine = choose_engine(model, len(rows), compiled)
     states = model.states(rows)
-    jobs = engine.jobs(len(rows)) if engine else [slice(k, k + 1) for k in range(len(rows))]
+    jobs = (
+        [slice(k, k + 1) for k in range(len(rows))]
+        if engine is None
+        else engine.jobs(len(rows), least=5)
+    )
     work = partial(_follow, model.compact, model.scale, engine, reported)
     paths = run_jobs(
         work, (states[job] for job in jobs), executor, threads=engine is not None and len(jobs) > 1

@@ -34,8 +34,11 @@ class Plan(NamedTuple):
         """
         flow, states = self.engine.packing.flow, self._states(job.starts)
         first = opening(self.gauge, states)
-        # Where weights land on the floor, the least error can reorder two jumps in the rate.
-        coasting = self._problem(LEEWAY * (flow.concave and flow.floor is None))
+        # Under a floor, the least error can reorder two jumps in the rate. And NumPy's few lanes
+        # take as long as their slowest, which a second try would make slower.
+        coasting = self._problem(
+            LEEWAY * (flow.concave and flow.floor is None and self.engine.compiled)
+        )
         if job.lanes is None:
             rows = self.engine.run(coasting, self._launched(first, states), briefly=True)
         else:

@@ -105,8 +105,9 @@ def split(text: str) -> Grid:
 
 
 def _records(text: str, separator: str, quoting: Any) -> Iterator[tuple[int, list[str]]]:
+    lines = map(bytes.decode, io.BytesIO(text.encode()))  # StringIO takes four times the memory
     reader = csv.reader(
-        io.StringIO(text), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
     )
     line = 1
     try:

@@ -1,7 +1,9 @@
 """Numbers as people type them: blanks, violation marks, decimal commas, grouped thousands."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain, count
 
 import numpy as np
 
@@ -65,35 +67,27 @@ def read_numbers(
 
     Each distinct spelling is parsed once.
     """
-    width = max(columns, default=0) + 1
-    blanks = [""] * width
-    flat: list[str] = []
-    for k in rows:
-        flat += grid.rows[k][:width]
-        flat += blanks[len(grid.rows[k]) :]
-    cells = [flat[column::width] for column in columns]
-    spellings = set().union(*cells)
+    blanks = ("",) * (max(columns, default=0) + 1)
+    cells = chain.from_iterable(map((grid.rows[k] + blanks).__getitem__, columns) for k in rows)
+    code_of: dict[str, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(code_of.__getitem__, cells), np.int32, len(rows) * len(columns))
+    codes, spellings = codes.reshape(len(rows), len(columns)), [*code_of]
     mark = _decimal_mark(spellings, grid.separator)
     # Semicolons suggest that a point groups thousands; among tabs, only counts are suspect.
-    small_points = ("." in cell for column in cells[counts:] for cell in set(column))
-    doubtful = ".," if mark is None and (grid.separator == ";" or not any(small_points)) else ","
-    values, problems = {}, {}
-    for cell in spellings:
-        value = parse(cell, mark or ".")
+    small_points = np.array(["." in cell for cell in spellings], bool)[codes[:, counts:]].any()
+    doubtful = ".," if mark is None and (grid.separator == ";" or not small_points) else ","
+    values = np.empty(len(spellings))
+    for code, cell in enumerate(spellings):  # in the file's order, so the first fault is reported
+        value, problem = parse(cell, mark or "."), None
         if mark is None and value is None:
             value = parse(cell, ",")
         if value is None or not np.isfinite(value):
-            problems[cell] = f"expected a number; found '{cell.strip()[:40]}'"
+            problem = f"expected a number; found '{cell.strip()[:40]}'"
         elif mark is None and _EITHER.fullmatch(_tidy(cell)) and _tidy(cell)[-4] in doubtful:
             plain = re.sub("[.,]", "", _tidy(cell))
-            problems[cell] = f"'{cell}' could be {plain} or a decimal; write {plain}, or add a 0"
-        values[cell] = value
-    if problems:
-        row, column = min(
-            (next(k for k, cell in enumerate(column) if cell in problems), i)
-            for i, column in enumerate(cells)
-            if not problems.keys().isdisjoint(column)
-        )
-        raise grid.error(rows[row], columns[column], problems[cells[column][row]])
-    found = [np.fromiter(map(values.get, column), float, len(rows)) for column in cells]
-    return np.reshape(found, (len(columns), len(rows))).T
+            problem = f"'{cell}' could be {plain} or a decimal; write {plain}, or add a 0"
+        if problem:
+            row, column = np.argwhere(codes == code)[0]
+            raise grid.error(rows[row], columns[column], problem)
+        values[code] = value
+    return values[codes]

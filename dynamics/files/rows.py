@@ -39,7 +39,7 @@ class Rows:
             )
         same = self._same_candidate()
         kept = np.unique(same, return_index=True)[1]
-        inputs, candidates = ([x[j] for j in kept] for x in (self.inputs, self.candidates))
+        inputs, candidates = ([x[j] for j in kept.tolist()] for x in (self.inputs, self.candidates))
         frequencies: Floats
         if self.overt is None:
             overt, frequencies = None, np.bincount(same, self.frequencies)
@@ -47,9 +47,11 @@ class Rows:
             overt = [self.overt[j] for j in kept]
             forms = numbered(zip(inputs, overt, strict=True))
             frequencies = self.frequencies[kept] / np.bincount(forms)[forms]
-        holds_scores = not (self.violations > 0).any()
+        scores = self.violations[kept].T
+        if (scores > 0).any():  # else the file holds scores already
+            np.subtract(0.0, scores, out=scores)
         task = Task.from_scores(
-            self.violations[kept].T if holds_scores else 0.0 - self.violations[kept].T,
+            scores,
             training=frequencies,
             inputs=inputs,
             overt=overt,
@@ -64,9 +66,10 @@ class Rows:
 
     def _same_candidate(self) -> Ints:
         """Equal numbers for rows that agree in input, candidate and violations."""
-        keys = zip(self.inputs, self.candidates, self.overt or self.inputs, strict=True)
-        named = numbered(keys)
-        if named.max() + 1 == len(named):
-            return named
+        names = self.inputs, self.candidates, self.overt or self.inputs
+        hashes = np.fromiter(map(hash, zip(*names, strict=True)), int)
+        # Rows seldom repeat, and sorting hashes shows it without a table as large as the file.
+        if np.diff(np.sort(hashes)).all():
+            return np.arange(len(hashes))
         profiles = (row.tobytes() for row in self.violations + 0.0)
-        return numbered(zip(named.tolist(), profiles, strict=True))
+        return numbered(zip(*names, profiles, strict=True))

@@ -146,7 +146,7 @@ def commands(folder):
 def cores(_):
     """`sweep` per start on one core and on two, and what its first call adds after imports."""
     code = (
-        "import dynamics.taylor\n"
+        "import dynamics.compiled_lanes\n"
         "_, task, starts = list(three_workloads())[{}]\n"
         "starts = np.tile(starts, (4, 1))\n"
         "first = seconds(lambda: ph.sweep(task, starts[:300]), 1)[0]\n"
