@@ -14,18 +14,16 @@ from .arrays import Array, Floats
 from .lanes import Lanes, Problem, step, unpacked
 from .taylor import Taylor
 
-SHIFT = 2  # steps between changes of lanes
-
 # The tuning below leans on XLA's internals, which abort on what they do not expect. So it is used
 # only with the versions that it has been tested on. Later ones give the same results, more slowly.
 TUNED = jax.__version_info__ < (0, 13)
 
 
-def _shift(problem: Problem, lanes: Lanes) -> Lanes:
+def _shift(problem: Problem, lanes: Lanes, steps: int) -> Lanes:
     solver = Taylor(problem.order, problem.stretcher and problem.stretcher.unit)
 
     def going(loop: tuple[Array, Lanes]) -> Array:
-        return (loop[0] < SHIFT) & (loop[1].live.max() > 0)
+        return (loop[0] < steps) & (loop[1].live.max() > 0)
 
     def one_step(loop: tuple[Array, Lanes]) -> tuple[Array, Lanes]:
         taken, lanes = loop
@@ -43,10 +41,12 @@ class _Seats(NamedTuple):
     waiting: Array  # the next row to come in
 
 
-def _turn(problem: Problem, count: Array, pool: Array, seats: _Seats) -> tuple[Array, _Seats]:
-    """The block after a few steps, and who sits in it next."""
-    lanes = _shift(problem, unpacked(pool.at[seats.places].get(mode="clip").T, problem.flow))
-    taken = seats.taken + SHIFT
+def _turn(
+    steps: int, problem: Problem, count: Array, pool: Array, seats: _Seats
+) -> tuple[Array, _Seats]:
+    """The block after some steps, and who sits in it next."""
+    lanes = _shift(problem, unpacked(pool.at[seats.places].get(mode="clip").T, problem.flow), steps)
+    taken = seats.taken + steps
     ended = (lanes.live == 0) | (taken >= count)
     ranks = jnp.cumsum(ended)
     places = jnp.where(ended, seats.waiting + ranks - 1, seats.places)
@@ -70,7 +70,8 @@ def _drain(
 ) -> Array:
     """Steps each of the first `size` rows of `pool`, until it ends or has taken `count` steps."""
     problem = problem._replace(flow=problem.flow._replace(transposed=problem.flow.scores.T))
-    turn = (_fused if fused else partial)(_turn, problem, count)
+    # A fused step is so quick that it pays to change lanes only after every other one.
+    turn = _fused(partial(_turn, 2), problem, count) if fused else partial(_turn, 1, problem, count)
 
     def turn_and_store(loop: tuple[Array, _Seats]) -> tuple[Array, _Seats]:
         pool, seats = loop
@@ -82,16 +83,15 @@ def _drain(
 
 
 def _compiled(fused: bool) -> Any:
+    ynnpack = "" if fused else "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT"
     options = {
         "xla_backend_optimization_level": 2,  # as quick to run as 3, and quicker to compile
         "xla_cpu_enable_fast_min_max": True,  # a lane with a NaN keeps it in its state anyway
         # The other cores have jobs of their own.
         "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
         "xla_cpu_multi_thread_eigen": False,
-        # That library wins only at products, and a fused kernel cannot call it.
-        "xla_cpu_experimental_ynn_fusion_type": ""
-        if fused
-        else "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT",
+        # YNNPACK wins only at products, and a fused kernel cannot call it.
+        "xla_cpu_experimental_ynn_fusion_type": ynnpack,
     }
     drain = partial(_drain, fused=fused)
     return jax.jit(drain, static_argnums=4, compiler_options=options if TUNED else None)
@@ -107,11 +107,10 @@ def advance(
     size = rows.shape[1]
     pool = np.zeros((capacity, len(rows)))
     pool[:size] = rows.T
-    # By default a GPU multiplies in single precision to only three digits.
     with (
         jax.enable_x64(True),
         jax.numpy_rank_promotion("allow"),
-        jax.default_matmul_precision("highest"),
+        jax.default_matmul_precision("highest"),  # or a GPU keeps three digits of a single
     ):
         return np.asarray(_DRAINS[fused and TUNED](problem, pool, size, count, width))[:size].T
 

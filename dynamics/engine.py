@@ -111,4 +111,5 @@ def choose_engine(
         if compiled_lanes.TUNED and height <= 128 and not scatters:
             return Engine(packed, True, 40 if height <= 32 else 24, capacity, fused=True)
     # An odd multiple of 8, since rows a power of two apart compete for the same cache lines.
-    return Engine(packed, True, 8 * (int(np.clip(400 // height, 1, 33)) | 1), capacity)
+    width = 8 * (int(np.clip(400 // height, 1, 33)) | 1) if height < 16_000 else 4
+    return Engine(packed, True, width, capacity)

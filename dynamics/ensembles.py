@@ -41,11 +41,7 @@ def ensemble(
     checks.affordable(rows.size * len(reported), "this ensemble")
     engine = choose_engine(model, len(rows), compiled)
     states = model.states(rows)
-    jobs = (
-        [slice(k, k + 1) for k in range(len(rows))]
-        if engine is None
-        else engine.jobs(len(rows), least=5)
-    )
+    jobs = engine.jobs(len(rows), 5) if engine else [slice(k, k + 1) for k in range(len(rows))]
     work = partial(_follow, model.compact, model.scale, engine, reported)
     paths = run_jobs(
         work, (states[job] for job in jobs), executor, threads=engine is not None and len(jobs) > 1

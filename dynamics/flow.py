@@ -35,7 +35,7 @@ class Flow(NamedTuple):
     stiffness: Array | None = None  # 1 / (σ² N)
     floor: Array | None = None  # zeros, if weights may not be negative
     free: Array | None = None  # if set, which weights move, whatever the floor would say
-    metric: Array | None = None  # if set, the state is the harmonies, and this gives the weights
+    metric: Array | None = None  # if set, the state is the harmonies, and this gives the speed
     transposed: Array | None = None  # Cᵀ, as a copy: XLA multiplies by that faster than by a view
 
     @property

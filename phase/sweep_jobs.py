@@ -33,12 +33,11 @@ class Plan(NamedTuple):
         New lanes get only a short run, so that the slow ones of all jobs can go on side by side.
         """
         flow, states = self.engine.packing.flow, self._states(job.starts)
-        first = opening(self.gauge, states)
+        first = self._opening(states)
         # Under a floor, the least error can reorder two jumps in the rate. And NumPy's few lanes
         # take as long as their slowest, which a second try would make slower.
-        coasting = self._problem(
-            LEEWAY * (flow.concave and flow.floor is None and self.engine.compiled)
-        )
+        may_coast = flow.concave and flow.floor is None and self.engine.compiled
+        coasting = self._problem(LEEWAY if may_coast else 0.0)
         if job.lanes is None:
             rows = self.engine.run(coasting, self._launched(first, states), briefly=True)
         else:
@@ -64,7 +63,7 @@ class Plan(NamedTuple):
         bar = first._replace(rate=(known.rate if known.time else first.rate) - notes.blur)
         state = self.engine.packing.unpack(lane.state, origin)
         later = summit_from(self.gauge, state, bar, self.until - lane.time, lane.time)
-        if notes.blur and later.rate > bar.rate:
+        if notes.blur and (later.rate > bar.rate or not later.certified):
             return None
         climbing = known.time == lane.time
         if later.rate > known.rate + first.margin * (not climbing):
@@ -73,6 +72,13 @@ class Plan(NamedTuple):
             known = known._replace(low=min(notes.lowest, later.low))
         ended = lane.time + later.until if later.certified else self.until
         return judge(self.gauge, first, known._replace(until=ended, certified=later.certified))
+
+    def _opening(self, states: Floats) -> Opening:
+        size = max(60_000 // self.gauge.flow.scores.shape[1], 16)  # lanes that fit the cache
+        parts = (
+            opening(self.gauge, states[:, k : k + size]) for k in range(0, states.shape[1], size)
+        )
+        return Opening(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _states(self, starts: Floats) -> Floats:
         return np.ascontiguousarray(starts.T) if self.basis is None else self.basis.T @ starts.T

@@ -75,7 +75,6 @@ def sweep(
     engine = choose_engine(model, len(rows), compiled, gauge.measure)
     plan = Plan(gauge, model.basis, horizon(gauge, until), engine)
     found = {name: np.empty(len(rows), bool if name in FLAGS else float) for name in FIELDS}
-
     kept = np.empty_like(rows)
 
     def store(where: Any, findings: dict[str, Any], finished: int) -> None:

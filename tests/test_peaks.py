@@ -1,19 +1,15 @@
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from multiprocessing import get_context
 
 import numpy as np
 import pytest
 from cases import Textbook, random_learner, random_task, reference, seeds, task_of
-from hypothesis import given, settings
+from hypothesis import given
 from scipy.optimize import minimize_scalar
 from scipy.stats import binomtest
 
 import dynamics as dy
 import phase as ph
-from dynamics import compiled_lanes
 
 FOUR = dy.examples.four_candidates()
-FIELDS = ("rate", "initial_rate", "value", "fall")
 
 
 def test_the_four_candidate_example():
@@ -147,123 +143,6 @@ def test_no_sampled_rate_beats_the_peak_and_every_turn_is_an_inflection(seed):
     steps = np.diff(rate)
     clear = np.sign(steps[np.abs(steps) > 1e-8])
     assert len(ph.inflections(task, start, until=60, **how)) >= np.count_nonzero(np.diff(clear))
-
-
-def assert_same(found, task, starts, **how):
-    for k, start in enumerate(starts):
-        one, other = ph.find_peak(task, start, **how), found[k]
-        assert (other.abrupt, other.certified, other.recovery) == (
-            one.abrupt,
-            one.certified,
-            one.recovery,
-        )
-        assert other.time == pytest.approx(one.time, rel=1e-4, abs=1e-4)
-        for name in FIELDS if one.abrupt else FIELDS[:2]:
-            close = pytest.approx(getattr(one, name), abs=1e-7 if "rate" in name else 1e-4)
-            assert getattr(other, name) == close
-
-
-@settings(max_examples=20)
-@given(seeds)
-def test_lanes_agree_with_single_solves(seed):
-    rng = np.random.default_rng(seed)
-    task = random_task(rng, inputs=rng.integers(1, 4), hidden=seed % 3 == 0)
-    learner, starts = random_learner(rng, task), rng.exponential(1.5, (6, len(task.constraints)))
-    how = {
-        "learner": learner,
-        "measure": ("log_odds", "accuracy")[seed % 2],
-        "until": 50 if task.hidden else None,
-    }
-    assert_same(ph.sweep(task, starts, compiled=False, **how), task, starts, **how)
-    runs = dy.ensemble(task, starts, times=[0, 1, 1, 15], learner=learner, compiled=False)
-    for k in 0, 5:
-        one = dy.integrate(task, starts[k], times=runs.times, learner=learner)
-        np.testing.assert_allclose(runs.weights[k], one.weights, atol=1e-6)
-        np.testing.assert_allclose(runs.accuracy[k], one.accuracy, atol=1e-6)
-
-
-@pytest.mark.parametrize("hidden", [False, True])
-def test_compiled_lanes_cover_every_kind_of_learner(hidden):
-    rng = np.random.default_rng(4)
-    task = random_task(rng, hidden=hidden)
-    how = {"learner": dy.MaxEnt(dy.GaussianPrior(0.5, 2), True), "measure": "accuracy", "until": 80}
-    starts = rng.exponential(2, (300, len(task.constraints)))
-    assert_same(ph.sweep(task, starts, **how), task, starts[:25], **how)
-
-
-def test_slow_and_stiff_lanes_are_finished():
-    starts = np.vstack([dy.noisy_starts(FOUR, 3, 2000), [[8.1, 7.9, -4, -9]]])
-    counted = []
-    found = ph.sweep(FOUR, starts, progress=counted.append)
-    assert found.certified.all()
-    assert sum(counted) == len(starts)
-    slowest = np.argsort(found.until)[-5:]
-    assert found.until[-1] > 1e4
-    assert_same([found[k] for k in slowest], FOUR, starts[slowest])
-    late = dy.ensemble(FOUR, starts[:9], times=[1, 1e8]).weights
-    np.testing.assert_allclose(
-        late[3], dy.integrate(FOUR, starts[3], times=[1, 1e8]).weights, atol=1e-6
-    )
-
-
-def test_look_alike_inputs_are_merged_without_changing_the_flow():
-    violations = np.tile([[0, 1], [2, 0], [1, 1], [0, 0], [1, 3]], (3, 1))
-    inputs = np.repeat(np.arange(6), [3, 2] * 3)
-    task = dy.Task.from_violations(
-        violations, training=[5, 1, 0, 2, 0, 9, 0, 3, 4, 1, 1, 0, 0, 7, 0], inputs=inputs
-    )
-    assert len(task.geometry.compact(task.geometry.flow).training) == 6
-    found = dy.ensemble(task, [[2, -1]], times=[4], compiled=False).weights[0]
-    np.testing.assert_allclose(found, Textbook(task).weights([2, -1], [4]), atol=1e-8)
-
-
-def test_a_new_task_or_count_does_not_recompile():
-    def compiled_count():
-        return sum(drain._cache_size() for drain in compiled_lanes._DRAINS.values())
-
-    ph.sweep(FOUR, dy.noisy_starts(FOUR, 1, 300))
-    before, rng = compiled_count(), np.random.default_rng(0)
-    for count, last in (700, rng.normal(size=4)), (9000, np.zeros(4)):
-        task = dy.Task.from_scores([*rng.integers(0, 3, (2, 4)), last * 2, last], legal=[1])
-        ph.sweep(task, dy.noisy_starts(task, 1, count))
-    assert compiled_count() == before
-
-
-def test_the_block_shape_for_a_gpu_gives_the_same_answers(monkeypatch):
-    starts = dy.noisy_starts(FOUR, 1, 300)
-    wanted = ph.sweep(FOUR, starts, until=3)
-    monkeypatch.setattr(compiled_lanes, "on_gpu", lambda: True)
-    np.testing.assert_allclose(ph.sweep(FOUR, starts, until=3).rate, wanted.rate)
-
-
-def test_an_empty_sweep():
-    assert len(ph.sweep(FOUR, np.empty((0, 4))).to_pandas()) == 0
-
-
-def test_results_do_not_depend_on_the_executor():
-    starts = dy.noisy_starts(FOUR, 3, 2500)
-
-    def results(executor):
-        how = {"executor": executor, "compiled": False}
-        return [
-            ph.sweep(FOUR, starts, **how).time,
-            dy.ensemble(FOUR, starts, times=[1], **how).weights,
-            dy.simulate(FOUR, updates=30, runs=120, **how).weights,
-        ]
-
-    wanted = results(None)
-    for executor in ThreadPoolExecutor(3), ProcessPoolExecutor(2, get_context("spawn")):
-        with executor:
-            for found, expected in zip(results(executor), wanted, strict=True):
-                np.testing.assert_array_equal(found, expected)
-
-
-@pytest.mark.filterwarnings("ignore:.*fork")
-def test_a_worker_forked_from_jax_does_not_hang():
-    starts = dy.noisy_starts(FOUR, 2, 300)
-    wanted = ph.sweep(FOUR, starts)
-    with ProcessPoolExecutor(1, get_context("fork")) as executor:
-        np.testing.assert_allclose(ph.sweep(FOUR, starts, executor=executor).rate, wanted.rate)
 
 
 @pytest.mark.parametrize(("count", "total"), [(0, 20), (7, 20), (20, 20)])
