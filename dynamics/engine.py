@@ -17,6 +17,7 @@ from .parallel import jax_is_usable
 from .softmax import Ragged
 
 HANDFUL = 8  # up to this many starts, one at a time is quickest
+FEW = 256  # up to this many, JAX takes longer to compile than it saves
 MAX_ROWS = 200_000  # candidates or test pairs; beyond it, a block of lanes takes too much memory
 LEAST = 60  # steps that any lane may take
 ROUND = 3  # steps between dropping finished lanes on NumPy, at first
@@ -95,7 +96,7 @@ def choose_engine(
     packed = model.packing
     height = max(*packed.flow.scores.shape, pairs)
     if compiled is None:
-        compiled = count > 256 or count * height > 300_000
+        compiled = count > FEW or count * height > 300_000
     if not compiled:
         width = int(np.clip(16_000 // height, 4, 2000))
         return Engine(packed, False, width, 16 * width)

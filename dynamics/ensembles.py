@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from . import checks
 from .arrays import Floats, Ints
 from .curves import Curves
-from .engine import Engine, choose_engine, unfinished
+from .engine import FEW, Engine, choose_engine, unfinished
 from .flow import Flow
 from .lanes import Lanes, Problem, unpacked
 from .learners import MaxEnt
@@ -39,7 +39,10 @@ def ensemble(
     model = model_of(task, learner)
     rows, reported = model.starts(starts), output_times(times, until)
     checks.affordable(rows.size * len(reported), "this ensemble")
-    engine = choose_engine(model, len(rows), compiled)
+    # Lanes stop at every output, while a single solve interpolates, which wins on a large task.
+    dense = len(reported) > 100 and model.compact.scores.shape[1] > 1000
+    alone = compiled is None and dense and len(rows) <= FEW
+    engine = None if alone else choose_engine(model, len(rows), compiled)
     states = model.states(rows)
     jobs = engine.jobs(len(rows), 5) if engine else [slice(k, k + 1) for k in range(len(rows))]
     work = partial(_follow, model.compact, model.scale, engine, reported)
@@ -69,7 +72,7 @@ def _follow(
 def _on_lanes(engine: Engine, scale: Scale, times: Floats, paths: Floats) -> Ints:
     """Fills in the paths that are not too stiff for lanes, and says which those are."""
     flow, going, origins = engine.packing.rough, np.arange(len(paths)), paths[:, 0].T.copy()
-    stretcher = stretcher_for(engine.packing, scale, times)
+    stretcher = stretcher_for(engine.packing, scale, times, engine.compiled)
     rows = Lanes(
         engine.packing.pack(origins), np.zeros(len(paths)), np.ones(len(paths)), ()
     ).packed()

@@ -63,7 +63,7 @@ def step(problem: Problem, lanes: Lanes, series: Expansion) -> Lanes:
     """Advance each live lane as far as its series can be trusted."""
     flow, scale, until, watcher, stretcher = problem
     xp, velocity, notes = namespace(lanes.state), series.velocity, lanes.notes
-    tolerance = TOLERANCE if stretcher is None else stretching.TOLERANCE
+    tolerance = TOLERANCE if stretcher is None else stretcher.tolerance
     allowed = tolerance * flow.speed(velocity[0]) + scale.rounding() + 1e-300
     most = xp.maximum(series.choices.haste(), 1 / LONGEST)
     if series.parses is not None:
@@ -87,10 +87,8 @@ def step(problem: Problem, lanes: Lanes, series: Expansion) -> Lanes:
     finished = length >= remaining
     time = xp.where(finished, until, lanes.time + length)
     if watcher is not None:
-        after, speed = (
-            Lanes(state, time, lanes.live, notes),
-            flow.speed(polynomial(velocity, length)),
-        )
+        after = Lanes(state, time, lanes.live, notes)
+        speed = flow.speed(polynomial(velocity, length))
         notes, may_stop = watcher.record(seen, lanes, after, length, speed)
         finished = finished | may_stop
     return Lanes(state, time, xp.where(finished, 0.0, lanes.live), tuple(notes))

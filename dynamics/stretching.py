@@ -16,7 +16,6 @@ from .model import Scale
 from .packing import Packing
 
 ORDER = 12  # of the velocity's series
-TOLERANCE = 2e-7  # on the velocity's last term; the weights come out some ten times truer
 HORIZON = 5.5  # ρ, in plain steps; any ρ is valid, and this one gives the longest steps
 FURTHEST = 0.6  # in u, which is 1 at t = ∞
 ROOMY = 20.0  # the steepness times the mean gap between outputs, from which long steps pay
@@ -29,6 +28,7 @@ EULER = np.array(
 
 
 class Stretcher(NamedTuple):
+    tolerance: float  # on the velocity's last term; the weights come out some ten times truer
     unit: float | None  # of time, if compiled code may take the later terms in single precision
     euler: Array = EULER  # as a constant, XLA would redo its product for every dimension
 
@@ -51,10 +51,16 @@ class Stretcher(NamedTuple):
         )
 
 
-def stretcher_for(packing: Packing, scale: Scale, times: Floats) -> Stretcher | None:
+def stretcher_for(
+    packing: Packing, scale: Scale, times: Floats, compiled: bool
+) -> Stretcher | None:
     """How best to reach `times`. There is no gain where kinks or outputs would cut steps short."""
     if packing.flow.floor is not None or scale.steepness * times[-1] < ROOMY * len(times):
         return None
+    if not compiled:  # a small job can afford more digits
+        return Stretcher(2e-9, None)
     # Single precision holds the terms for steps of up to 100 units and rates of up to 2,000 a unit.
     unit = float(np.diff(times, prepend=0.0).max()) / 100
-    return Stretcher(unit if scale.steepness * unit < 300 and packing.condition < 30 else None)
+    return Stretcher(
+        2e-7, unit if scale.steepness * unit < 300 and packing.condition < 30 else None
+    )

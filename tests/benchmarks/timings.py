@@ -189,6 +189,9 @@ def growth(_):
             "sweep, 10⁵ to 10⁶ starts": lambda k: sweeping(dy.examples.shj(4), 100_000 * k),
             "sweep, 200 to 2,000 inputs": lambda k: sweeping(random_grammar(200 * k), 300),
             "sweep, 500 to 5,000 candidates": lambda k: sweeping(random_grammar(1, 500 * k), 300),
+            "sweep, 5,000 to 50,000 candidates": lambda k: sweeping(
+                random_grammar(1, 5000 * k), 300
+            ),
             "find_peak, 2,000 to 20,000 inputs": lambda k: finding(random_grammar(2000 * k)),
             "find_peak, 10⁴ to 10⁵ candidates": lambda k: finding(random_grammar(1, 10_000 * k)),
             "reading, 10⁵ to 10⁶ rows": lambda k: reading(random_grammar(25_000 * k), f"{k}.txt"),
