@@ -40,9 +40,10 @@ class Engine(NamedTuple):
         return steps if self.compiled else steps // 10
 
     def jobs(self, count: int, least: int = 1) -> list[slice]:
-        """Equal parts, enough to share among cores, but of no fewer than `least` blocks."""
+        """Parts of whole blocks: enough to share among cores, but of no fewer than `least` each."""
         number = min(SHARES * ceil(count / SHARES / self.capacity), count // (least * self.width))
-        size = ceil(count / max(number, ceil(count / self.capacity), 1)) or 1
+        blocks = ceil(count / max(number, 1) / self.width) or 1
+        size = min(blocks, self.capacity // self.width) * self.width
         return [slice(first, first + size) for first in range(0, count, size)]
 
     def run(self, problem: Problem, rows: Floats, *, briefly: bool = False) -> Floats:
@@ -111,6 +112,8 @@ def choose_engine(
         scatters = isinstance(packed.flow.inputs, Ragged) or packed.flow.forms is not None
         if compiled_lanes.TUNED and height <= 128 and not scatters:
             return Engine(packed, True, 40 if height <= 32 else 24, capacity, fused=True)
+    # A block of a sweep would outgrow the cache, with too few scores to gain by sharing them.
+    if measure is not None and height > 16_000 and len(packed.flow.scores) <= 24:
+        return Engine(packed, True, 1, capacity)
     # An odd multiple of 8, since rows a power of two apart compete for the same cache lines.
-    width = 8 * (int(np.clip(400 // height, 1, 33)) | 1) if height < 16_000 else 4
-    return Engine(packed, True, width, capacity)
+    return Engine(packed, True, 8 * (int(np.clip(400 // height, 1, 33)) | 1), capacity)

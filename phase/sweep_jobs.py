@@ -74,7 +74,9 @@ class Plan(NamedTuple):
         return judge(self.gauge, first, known._replace(until=ended, certified=later.certified))
 
     def _opening(self, states: Floats) -> Opening:
-        size = max(60_000 // self.gauge.flow.scores.shape[1], 16)  # lanes that fit the cache
+        # As many lanes as fit the cache; but NumPy is quicker with one than with just a few.
+        candidates = self.gauge.flow.scores.shape[1]
+        size = 60_000 // candidates if candidates < 8000 else 1
         parts = (
             opening(self.gauge, states[:, k : k + size]) for k in range(0, states.shape[1], size)
         )

@@ -150,7 +150,7 @@ def cores(_):
         "_, task, starts = list(three_workloads())[{}]\n"
         "starts = np.tile(starts, (4, 1))\n"
         "first = seconds(lambda: ph.sweep(task, starts[:300]), 1)[0]\n"
-        "print(first, seconds(lambda: ph.sweep(task, starts), 4)[0] / len(starts))"
+        "print(first, seconds(lambda: ph.sweep(task, starts), 10)[0] / len(starts))"
     )
     header("workload", "one core", "two cores", "gain", "compiling, one core", "two cores")
     for k, name in enumerate(["four candidates", "SHJ 4", "five features"]):
