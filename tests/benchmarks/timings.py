@@ -164,7 +164,7 @@ def growth(_):
 
     def cost(work):
         work()
-        duration = seconds(work, 2)[0]
+        duration = seconds(work, 4)[0]
         tracemalloc.start()
         work()
         memory = tracemalloc.get_traced_memory()[1]
@@ -174,6 +174,11 @@ def growth(_):
     def sweeping(task, count):
         starts = dy.noisy_starts(task, 1, count)
         return lambda: ph.sweep(task, starts, compiled=True)
+
+    def repeated(task, times):
+        """More candidates but the same flow, so that starts take the same number of steps."""
+        scores, counts = np.tile(task.scores, times), np.tile(task.frequencies, times)
+        return dy.Task.from_scores(scores, training=counts)
 
     def finding(task):
         starts = dy.noisy_starts(task, 1, 8)
@@ -191,6 +196,9 @@ def growth(_):
             "sweep, 500 to 5,000 candidates": lambda k: sweeping(random_grammar(1, 500 * k), 300),
             "sweep, 5,000 to 50,000 candidates": lambda k: sweeping(
                 random_grammar(1, 5000 * k), 300
+            ),
+            "sweep, 500 candidates, once and ten times": lambda k: sweeping(
+                repeated(random_grammar(1, 500), k), 300
             ),
             "find_peak, 2,000 to 20,000 inputs": lambda k: finding(random_grammar(2000 * k)),
             "find_peak, 10⁴ to 10⁵ candidates": lambda k: finding(random_grammar(1, 10_000 * k)),
