@@ -39,6 +39,11 @@ class Engine(NamedTuple):
         steps = (120 if self.fused else 40) if suits_collocation(self.packing.flow) else 300
         return steps if self.compiled else steps // 10
 
+    @property
+    def threaded(self) -> bool:
+        """Whether threads help. On small arrays, NumPy's would only fight over Python's lock."""
+        return self.compiled or self.packing.flow.scores.shape[1] > 4000
+
     def jobs(self, count: int, least: int = 1) -> list[slice]:
         """Parts of whole blocks: enough to share among cores, but of no fewer than `least` each."""
         number = min(SHARES * ceil(count / SHARES / self.capacity), count // (least * self.width))
@@ -83,19 +88,32 @@ def unfinished(rows: Floats, flow: Flow) -> Ints:
     return np.flatnonzero((lanes.unpacked(rows, flow).live > 0) | ~np.isfinite(rows.sum(axis=0)))
 
 
+def _height(flow: Flow, measure: Measure | None) -> int:
+    """The rows in a lane's largest array."""
+    pairs = 0
+    if isinstance(measure, Accuracy):  # a crowd's series stops at the acceleration
+        pairs = MAX_ROWS + 1 if measure.crowds else len(measure.weight)
+    return max(*flow.scores.shape, pairs)
+
+
+def cost_of_start(model: Model, measure: str) -> int:
+    """Roughly what one peak costs on NumPy, in tens of microseconds.
+
+    For callers that know their whole job, and so whether compiling would pay.
+    """
+    steps = 1 if model.flow.concave else 5  # with no certificate, a lane runs to the horizon
+    return steps * max(_height(model.compact, model.measure(measure)), 8)
+
+
 def choose_engine(
     model: Model, count: int, compiled: bool | None, measure: Measure | None = None
 ) -> Engine | None:
     """The engine for `count` starts, or None if they are better solved one at a time."""
-    flow = model.flow
-    pairs = 0
-    if isinstance(measure, Accuracy):  # a crowd's series stops at the acceleration
-        pairs = MAX_ROWS + 1 if measure.crowds else len(measure.weight)
-    height = max(*flow.scores.shape, pairs)
-    if is_sparse(flow.scores) or height > MAX_ROWS or (compiled is None and count <= HANDFUL):
+    unwieldy = is_sparse(model.flow.scores) or _height(model.flow, measure) > MAX_ROWS
+    if unwieldy or (compiled is None and count <= HANDFUL):
         return None
     packed = model.packing
-    height = max(*packed.flow.scores.shape, pairs)
+    height = _height(packed.flow, measure)
     if compiled is None:
         compiled = count > FEW or count * height > 300_000
     if not compiled:

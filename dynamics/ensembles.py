@@ -46,9 +46,8 @@ def ensemble(
     states = model.states(rows)
     jobs = engine.jobs(len(rows), 5) if engine else [slice(k, k + 1) for k in range(len(rows))]
     work = partial(_follow, model.compact, model.scale, engine, reported)
-    paths = run_jobs(
-        work, (states[job] for job in jobs), executor, threads=engine is not None and len(jobs) > 1
-    )
+    threads = engine is not None and engine.threaded and len(jobs) > 1
+    paths = run_jobs(work, (states[job] for job in jobs), executor, threads=threads)
     weights = np.empty((len(rows), len(reported), rows.shape[1]))
     for job, path in zip(jobs, paths, strict=True):
         weights[job] = model.weights(path, rows[job, None])

@@ -11,6 +11,7 @@ import numpy as np
 
 from dynamics import checks
 from dynamics.arrays import Floats, dense
+from dynamics.engine import cost_of_start
 from dynamics.learners import MaxEnt
 from dynamics.model import model_of
 from dynamics.tables import Result
@@ -46,10 +47,9 @@ class _Effort(NamedTuple):
     rungs: int  # radii along each direction
     precision: float  # a smaller relative gain is a stall
     stalls: int
-    compiled: bool
 
 
-_THOROUGH, _FRUGAL = _Effort(600, 4, 12, 10, 1e-5, 5, False), _Effort(60, 1, 4, 5, 1e-3, 3, True)
+_THOROUGH, _FRUGAL = _Effort(600, 4, 12, 10, 1e-5, 5), _Effort(60, 1, 4, 5, 1e-3, 3)
 
 
 class _Space:
@@ -64,6 +64,8 @@ class _Space:
         self.size = self.basis.shape[1]
         small = self.model.compact.scores.shape[1] <= 300
         self.effort = _THOROUGH if small and not task.hidden else _FRUGAL
+        # A search makes many sweeps of a few hundred starts, so they share one choice.
+        self.compiled = cost_of_start(self.model, options["measure"]) > 32
 
     def allowed(self, points: Floats) -> Floats:
         return np.maximum(points, 0) if self.model.learner.nonnegative else points
@@ -79,7 +81,7 @@ class _Space:
     def judge(self, points: Floats) -> tuple[np.ndarray, Floats]:
         """Which points qualify, and a smooth score that grows away from those that do not."""
         starts = points.reshape(-1, self.size) @ self.basis.T
-        found = sweep(self.model.task, starts, compiled=self.effort.compiled, **self.options)
+        found = sweep(self.model.task, starts, compiled=self.compiled, **self.options)
         score = found.rate - (self.ratio or 1) * np.maximum(found.initial_rate, 0)
         return self.qualifies(found).reshape(points.shape[:-1]), score.reshape(points.shape[:-1])
 

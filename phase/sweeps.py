@@ -87,7 +87,8 @@ def sweep(
     def run_pass(places: Sequence[Any], lanes: Sequence[Floats | None]) -> tuple[Ints, Floats]:
         """Runs a job for each slice or list of rows. Returns those unfinished, and their lanes."""
         jobs = (Job(rows[where], each) for where, each in zip(places, lanes, strict=True))
-        results = run_jobs(plan.on_lanes, jobs, executor, threads=len(places) > 1)
+        threads = plan.engine.threaded and len(places) > 1
+        results = run_jobs(plan.on_lanes, jobs, executor, threads=threads)
         remains = []
         for where, (findings, slow, rest) in zip(places, results, strict=True):
             store(where, findings, len(findings["time"]) - len(slow))

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import time
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ import writers
 
 import dynamics as dy
 import phase as ph
+from dynamics import compiled_lanes
 from phase import evidence
 from phase.cli import arguments, main, sweep
 
@@ -178,3 +180,18 @@ def test_a_result_never_replaces_its_own_input(cli, tmp_path):
     (tmp_path / "g.csv").write_text(text := writers.delimited(ROWS, ",", lineterminator="\n"))
     assert "being read" in cli("fit g.csv --out g.csv", status=2)
     assert (tmp_path / "g.csv").read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("line", "compiles"),
+    [
+        ("sweep g.txt --starts 1000", False),
+        ("sweep g.txt --starts 40000 --measure log_odds", True),
+        ("portrait g.txt --kind map --plot map.png", True),
+        ("search --example four", False),
+    ],
+)
+def test_a_command_compiles_only_where_that_pays(cli, line, compiles):
+    with patch.object(compiled_lanes, "advance", wraps=compiled_lanes.advance) as advance:
+        cli(line)
+    assert advance.called == compiles

@@ -131,6 +131,12 @@ def test_the_map_colours_each_start_by_its_own_peak():
     np.testing.assert_allclose(np.linalg.norm(ball, axis=1), dy.safe_radius(FOUR))
 
 
+@pytest.mark.parametrize(("until", "ending"), [(None, "E[λ]"), (2.5, "up to t = 2.5")])
+def test_an_uncertified_map_says_how_far_it_looked(until, ending):
+    figure = ph.plot_abruptness_map(FOUR, resolution=6, until=until)
+    assert figure.axes[0].get_title().endswith(ending)
+
+
 def test_learners_stay_inside_the_envelope():
     for ax in ph.plot_envelope(ph.envelope(FOUR, 1.0, count=8)).axes:
         band = ax.collections[0].get_paths()[0]

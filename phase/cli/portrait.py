@@ -19,10 +19,7 @@ def report(setting: Setting, options: Namespace) -> Report:
     starts = [0 * setting.start, setting.start] if setting.start.any() else None
     groups = None if options.group is None else {name: members for name, *members in options.group}
     if options.kind == "map":
-        # A map's grid is small enough to be done before JAX would have loaded.
-        figure = ph.plot_abruptness_map(
-            task, axes=options.axes, through=setting.start, compiled=False, **common
-        )
+        figure = ph.plot_abruptness_map(task, axes=options.axes, through=setting.start, **common)
     elif options.kind == "simplex":
         figure = ph.plot_simplex_portrait(task, starts, groups=groups, **common)
     elif options.kind == "weights":

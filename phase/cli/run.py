@@ -70,7 +70,8 @@ def describe(out: Report, peak: ph.Peak, eta: float | None) -> None:
     opening = f"The rate starts at {peak.initial_rate:.4g}"
     began = f"The curve starts at {level(peak.initial_value)}"
     if peak.abrupt:
-        ratio = "" if isnan(peak.ratio) else f", {peak.ratio:,.4g} times as fast,"
+        faster = "barely faster" if peak.ratio < 1.001 else f"{peak.ratio:,.4g} times as fast"
+        ratio = "" if isnan(peak.ratio) else f", {faster},"
         out.item(f"{opening} and peaks at {peak.rate:.4g}{ratio} at {when(peak.time, eta)}.")
         fall = f"It first falls by {peak.fall:.3g}." if peak.recovery else "It does not fall first."
         out.item(f"{began} and is at {level(peak.value)} at the peak. {fall}")

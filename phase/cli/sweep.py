@@ -12,7 +12,9 @@ import dynamics as dy
 import phase as ph
 from dynamics import checks
 from dynamics.choices import count
+from dynamics.engine import cost_of_start
 from dynamics.learners import check_floor
+from dynamics.model import model_of
 from dynamics.tables import Columns, write_table
 
 from ..sweeps import FIELDS
@@ -21,7 +23,7 @@ from .setting import Setting
 
 MAX_STARTS = 10**10
 WEIGHTS_AT_ONCE = 2_000_000
-WORTH_COMPILING = 1_500_000  # starts × candidates: less is over before JAX would have loaded
+BRIEF = 250_000  # starts × their cost: less is over before JAX would have compiled
 KINDS = ("abrupt", "without_fall", "recovery", "certified")
 
 
@@ -62,6 +64,8 @@ def report(setting: Setting, options: Namespace) -> Report:
         WEIGHTS_AT_ONCE // max(len(setting.start), 4),
     )
     checks.positive(options.noise, "--noise", or_zero=True)
+    model = model_of(task, setting.learner)
+    brief = {measure: total * cost_of_start(model, measure) < BRIEF for measure in tallies}
 
     def parts(bar: Any, executor: Any) -> Iterator[Columns]:
         for first in range(0, total, size):
@@ -82,7 +86,7 @@ def report(setting: Setting, options: Namespace) -> Report:
                     learner=setting.learner,
                     until=options.until,
                     executor=executor,
-                    compiled=total * max(len(task.candidates), 8) > WORTH_COMPILING,
+                    compiled=False if brief[measure] else None,
                     progress=bar.update,
                 )
                 tally.add(found)

@@ -68,6 +68,9 @@ def plot_abruptness_map(task: Task | AbruptnessMap, *, ax: Any = None, **options
     ax = canvas(ax, (5.0, 4.7))
     key = draw_abruptness(ax, found) + draw_boundary(ax, found) + draw_safe_ball(ax, found)
     ax.set(xlim=found.x[[0, -1]], ylim=found.y[[0, -1]])
-    label(ax, *found.plane.labels, title=f"Abrupt starts: {MEASURES[found.sweep.measure]}")
+    title = f"Abrupt starts: {MEASURES[found.sweep.measure]}"
+    if not found.sweep.certified.all():
+        title += f", up to t = {found.sweep.until.max():,.5g}"
+    label(ax, *found.plane.labels, title=title)
     legend_below(ax, key, columns=2)
     return ax.figure
