@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -129,6 +130,7 @@ def commands(folder):
             "search",
             "simulate",
             f"portrait {plot}",
+            f"portrait --kind map {plot}",
         ):
             found = (process([*COMMAND, *line.split(), path]) for path in paths)
             row(line.replace(f"{scratch}/", ""), *(brief(t) for t, _ in found))
@@ -175,6 +177,9 @@ def growth(_):
         starts = dy.noisy_starts(task, 1, count)
         return lambda: ph.sweep(task, starts, compiled=True)
 
+    def candidates(k, seed):
+        return sweeping(random_grammar(1, 500 * k, seed=seed), 300)
+
     def repeated(task, times):
         """More candidates but the same flow, so that starts take the same number of steps."""
         scores, counts = np.tile(task.scores, times), np.tile(task.frequencies, times)
@@ -193,11 +198,14 @@ def growth(_):
         jobs = {
             "sweep, 10⁵ to 10⁶ starts": lambda k: sweeping(dy.examples.shj(4), 100_000 * k),
             "sweep, 200 to 2,000 inputs": lambda k: sweeping(random_grammar(200 * k), 300),
-            "sweep, 500 to 5,000 candidates": lambda k: sweeping(random_grammar(1, 500 * k), 300),
+            **{
+                f"sweep, 500 to 5,000 candidates, grammar {n}": partial(candidates, seed=6 + n)
+                for n in (1, 2, 3, 4)
+            },
             "sweep, 5,000 to 50,000 candidates": lambda k: sweeping(
                 random_grammar(1, 5000 * k), 300
             ),
-            "sweep, 500 candidates, once and ten times": lambda k: sweeping(
+            "sweep, the 500 of grammar 1, ten times over": lambda k: sweeping(
                 repeated(random_grammar(1, 500), k), 300
             ),
             "find_peak, 2,000 to 20,000 inputs": lambda k: finding(random_grammar(2000 * k)),
