@@ -69,8 +69,7 @@ def _drain(
     problem: Problem, pool: Array, size: Array, count: Array, width: int, fused: bool
 ) -> Array:
     """Steps each of the first `size` rows of `pool`, until it ends or has taken `count` steps."""
-    if width > 1:  # a single lane multiplies best along the long rows of C itself
-        problem = problem._replace(flow=problem.flow._replace(transposed=problem.flow.scores.T))
+    problem = problem._replace(flow=problem.flow._replace(transposed=problem.flow.scores.T))
     # A fused step is so quick that it pays to change lanes only after every other one.
     turn = _fused(partial(_turn, 2), problem, count) if fused else partial(_turn, 1, problem, count)
 

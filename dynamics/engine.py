@@ -130,8 +130,8 @@ def choose_engine(
         scatters = isinstance(packed.flow.inputs, Ragged) or packed.flow.forms is not None
         if compiled_lanes.TUNED and height <= 128 and not scatters:
             return Engine(packed, True, 40 if height <= 32 else 24, capacity, fused=True)
-    # A block of a sweep would outgrow the cache, with too few scores to gain by sharing them.
-    if measure is not None and height > 16_000 and len(packed.flow.scores) <= 24:
-        return Engine(packed, True, 1, capacity)
+    # A wider block of a sweep would outgrow the cache, with too few scores to gain by sharing them.
+    if measure is not None and height > 2500 and len(packed.flow.scores) <= 24:
+        return Engine(packed, True, 4, capacity)
     # An odd multiple of 8, since rows a power of two apart compete for the same cache lines.
     return Engine(packed, True, 8 * (int(np.clip(400 // height, 1, 33)) | 1), capacity)

@@ -264,12 +264,12 @@ def test_fused_and_untuned_kernels_agree(shape, monkeypatch):
     np.testing.assert_allclose(ph.sweep(task, starts).rate, fused.rate, atol=1e-8)
 
 
-def test_a_tall_task_runs_a_lane_at_a_time():
+def test_a_tall_task_runs_in_narrow_blocks():
     rng = np.random.default_rng(3)
     task = dy.Task.from_scores(rng.normal(size=(3, 20_000)), legal=range(5))
     starts = dy.noisy_starts(task, 1, 20)
     model = model_of(task)
-    assert engine.choose_engine(model, len(starts), None, model.measure("log_odds")).width == 1
+    assert engine.choose_engine(model, len(starts), None, model.measure("log_odds")).width == 4
     assert_same(ph.sweep(task, starts), task, starts[:4])
     found = dy.ensemble(task, starts, times=[20]).weights[7]
     np.testing.assert_allclose(found, Textbook(task).weights(starts[7], [20]), atol=1e-7)
