@@ -37,7 +37,8 @@ def envelope(
     """`bounds` at a distance, with the curves of `count` learners to hold against them."""
     limits, model = bounds(task, distance, learner=learner), model_of(task, learner)
     basis, rng = model.directions, np.random.default_rng(seed)
-    starts = rng.normal(size=(checks.whole(count, "count"), basis.shape[1])) @ basis.T
+    # Projected, since LAPACK builds differ in the basis that they choose, and a seed should not.
+    starts = rng.normal(size=(checks.whole(count, "count"), len(basis))) @ basis @ basis.T
     starts *= distance / np.linalg.norm(starts, axis=1, keepdims=True).clip(1e-300)
     starts = np.abs(starts) if model.learner.nonnegative else starts
     runs = ensemble(task, starts, until=until or viewing_time(task, []), learner=learner)
