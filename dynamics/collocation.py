@@ -1,7 +1,7 @@
-"""A quick way to follow a small task: collocation at Chebyshev nodes.
+"""Collocation at Chebyshev nodes: an implicit method of high order, with very long steps.
 
-On a small task a NumPy call costs the same for one moment as for dozens, so this solves for all
-the nodes of a long step at once. Most peak searches are over within two or three such steps.
+On a small task a NumPy call costs the same for one moment as for dozens, so most peak searches are
+over within two or three such steps. It needs no square Jacobian, so it also serves huge states.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,17 +11,71 @@ import numpy as np
 from numpy.polynomial.chebyshev import chebint, chebvander
 
 from . import chebyshev
-from .arrays import Floats
+from .arrays import EPS, Floats
+from .checks import SolverError
 from .flow import Flow
 from .model import Scale
-from .stepping import Step
+from .steps import Leg, Piece, System, Work
 
 NODES = 28
 MAX_SCORES = 4000  # beyond this the arithmetic outweighs the calls, and LSODA does less of it
-BUDGET = 600  # iterations; a flow that needs more is LSODA's work
-PATIENCE = 30  # iterations for one step
+BUDGET = 600  # iterations; a flow that needs more is quicker with LSODA
+MAX_ITERATIONS = 30  # in one step
 DAMPING = 2.0
 STIFF = 25.0  # the step's length times the steepness
+
+
+def suits_collocation(flow: Flow) -> bool:
+    """Whether it is the quickest way to begin."""
+    return flow.floor is None and flow.scores.shape[0] * flow.scores.shape[1] <= MAX_SCORES
+
+
+def opening_length(scale: Scale) -> float:
+    """A first step that nearly always succeeds."""
+    return 6 / scale.steepness
+
+
+def collocation_steps(
+    leg: Leg, scale: Scale, work: Work, budget: float = np.inf
+) -> Iterator[Piece]:
+    """Steps to the end of the leg, or until `budget` iterations are spent."""
+    t, length, origin = 0.0, leg.first_step, leg.state[:, None]
+    while t < leg.length and budget > 0:
+        length = min(length, leg.length - t)
+        if length < EPS * t or length * scale.steepness < 1e-100:
+            raise SolverError("collocation failed, as its steps vanished; try a wider tolerance")
+        size = max(leg.rtol / 10, 8 * EPS) * np.abs(origin).max()
+        tolerance = max(leg.atol, scale.rounding() * length, size)
+        path, iterations = _iterate(leg.system, scale, origin, length, tolerance)
+        work.evaluations += NODES * iterations
+        budget -= iterations + 3
+        if path is None:
+            length /= 2.5
+            continue
+        series = path @ chebyshev.grid(NODES).to_series
+        error = max(chebyshev.tail(series).max() / tolerance, 1e-12)
+        if error <= 1:
+            end = leg.length if length == leg.length - t else t + length
+            yield Piece(end, partial(_interpolate, series, t, length), NODES)
+            t, origin = float(end), path[:, -1:]
+        growth = (0.85 if error > 1 else 1.3) * error ** (-2 / NODES)
+        length *= min(growth, MAX_ITERATIONS / iterations, 8)
+
+
+def _iterate(
+    system: System, scale: Scale, origin: Floats, length: float, tolerance: float
+) -> tuple[Floats | None, int]:
+    """The states at the nodes, unless they do not converge, and the iterations taken."""
+    correct, integrate = _corrector(system, scale, origin, length), length * _matrices()[0]
+    path, size = origin.repeat(NODES, axis=1), np.inf
+    for iteration in range(1, MAX_ITERATIONS + 1):
+        change = correct(origin + system.velocity(path) @ integrate - path)
+        path += change
+        if not iteration % 2:
+            size, before = np.abs(change).max(), size
+            if size < tolerance or (size > before and iteration > 6):
+                break
+    return path if size < tolerance else None, iteration
 
 
 @cache
@@ -38,57 +92,25 @@ def _matrices() -> tuple[Floats, Floats]:
 
 
 def _corrector(
-    flow: Flow, scale: Scale, origin: Floats, length: float
+    system: System, scale: Scale, origin: Floats, length: float
 ) -> Callable[[Floats], Floats]:
     """From a residual to a correction: Picard's with damping, or Newton's if the step is stiff."""
     integral, damper = _matrices()
     if length * scale.steepness < STIFF:
         return lambda residual: residual @ damper
-    rates, modes = np.linalg.eigh(flow.curvature(flow.expand(origin)))
-    dampers = np.linalg.inv(np.eye(NODES) + (length * rates.clip(0))[:, None, None] * integral)
-    return lambda residual: modes @ ((modes.T @ residual)[:, None] @ dampers)[:, 0]
+    rates, vectors, duals, other_rate = system.modes(origin)
+    decays = length * np.append(rates, other_rate)[:, None, None]
+    dampers = np.linalg.inv(np.eye(NODES) + decays * integral)
+
+    def newton(residual: Floats) -> Floats:
+        amounts = duals.T @ residual
+        damped = vectors @ (amounts[:, None] @ dampers[:-1])[:, 0]
+        if len(rates) == len(residual):
+            return damped
+        return damped + (residual - vectors @ amounts) @ dampers[-1]
+
+    return newton
 
 
-def _interpolate(series: Floats, length: float, elapsed: Floats) -> Floats:
-    return chebyshev.evaluate(series, elapsed / length)
-
-
-def suits_collocation(flow: Flow) -> bool:
-    return flow.floor is None and flow.scores.shape[0] * flow.scores.shape[1] <= MAX_SCORES
-
-
-def opening_steps(
-    flow: Flow, scale: Scale, state: Floats, until: float, atol: float, age: float
-) -> Iterator[Step]:
-    """The first steps, for as long as this method is the cheaper one. There may be none.
-
-    `age` is how long the learner has been going already, which suggests a first step.
-    """
-    if not suits_collocation(flow):
-        return
-    grid = chebyshev.grid(NODES)
-    t, length, spent, origin = 0.0, max(6 / scale.steepness, age), 0, state[:, None]
-    while t < until and spent < BUDGET:
-        length = min(length, until - t)
-        tolerance = max(atol, scale.rounding() * length)
-        correct, integrate = _corrector(flow, scale, origin, length), length * _matrices()[0]
-        path, size = origin.repeat(NODES, axis=1), np.inf
-        for iteration in range(1, PATIENCE + 1):
-            change = correct(origin + flow.velocity(path) @ integrate - path)
-            path += change
-            if not iteration % 2:
-                size, before = np.abs(change).max(), size
-                if size < tolerance or (size > before and iteration > 6):
-                    break
-        spent += iteration + 3
-        if not size < tolerance:
-            length /= 2.5
-            continue
-        series = path @ grid.to_series
-        error = max(chebyshev.tail(series).max() / tolerance, 1e-12)
-        if error <= 1:
-            end = until if length == until - t else t + length
-            yield Step(t, end, partial(_interpolate, series, length), t, tolerance, flow)
-            t, origin = float(end), path[:, -1:]
-        growth = (0.85 if error > 1 else 1.3) * error ** (-2 / NODES)
-        length *= min(growth, PATIENCE / iteration, 8)
+def _interpolate(series: Floats, begin: float, length: float, times: Floats) -> Floats:
+    return chebyshev.evaluate(series, (times - begin) / length)

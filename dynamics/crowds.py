@@ -27,6 +27,14 @@ class Crowd(NamedTuple):
         lanes = zip(harmonies.T, *(rate.T for rate in rates), strict=True)
         return np.array([self._one_lane(*lane) for lane in lanes]).T
 
+    def neighbouring_gaps(self, harmonies: Floats) -> Floats:
+        """The differences of items that are neighbours in the first column's order of harmony.
+
+        No pair can change sides unless some neighbours do, so these stand in for all the pairs.
+        """
+        h = harmonies[np.concatenate([self.right.items, self.wrong.items])]
+        return np.diff(h[np.argsort(h[:, 0])], axis=0)
+
     def _one_lane(self, h: Floats, dh: Floats, ddh: Floats | None = None) -> list[float]:
         from scipy import fft, special
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from . import checks
 from .arrays import Array, Floats
 from .flow import Expansion
-from .measures import NAMES, value_of
+from .measures import NAMES, read_still
 from .model import Model
 from .tables import Columns, Tabular, named_columns
 from .task import Task
@@ -99,7 +99,8 @@ class Curves(Tabular):
         return self._rate("accuracy")
 
     def _value(self, name: str) -> Floats:
-        return in_parts(self.model, self.weights, partial(value_of, self.model.measure(name)))
+        measure = self.model.measure(name)
+        return in_parts(self.model, self.weights, lambda states: read_still(measure, states).value)
 
     def _rate(self, name: str) -> Floats:
         measure = self.model.measure(name)

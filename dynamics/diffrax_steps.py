@@ -11,7 +11,7 @@ import numpy as np
 
 from .arrays import Array, Floats, is_sparse
 from .checks import SolverError
-from .stepping import Work
+from .steps import Leg, Piece, Work
 
 BATCH = 256  # steps per call; diffrax needs a fixed bound, so a long run takes several calls
 POINTS = 16  # times per call of the interpolant, fixed so that it compiles once
@@ -49,9 +49,8 @@ def _interpolate(interpolation: Any, span: tuple[float, float], times: Floats) -
         return np.vstack([_evaluate(interpolation, row) for row in rows])[: len(times)].T
 
 
-def diffrax_steps(
-    system: Any, state: Floats, length: float, solver: Any, rtol: float, atol: float, work: Work
-) -> Iterator[tuple[float, Any]]:
+def diffrax_steps(leg: Leg, solver: Any, work: Work) -> Iterator[Piece]:
+    system, state, length, rtol, atol, _ = leg
     if not isinstance(solver, diffrax.AbstractAdaptiveSolver):
         raise ValueError(
             "method must be a SciPy name or an adaptive diffrax solver, such as "
@@ -73,5 +72,5 @@ def diffrax_steps(
         stages = getattr(getattr(solver, "tableau", None), "num_stages", 1)
         work.evaluations += stages * int(found.stats["num_steps"])
         interpolant = partial(_interpolate, found.interpolation, (t, times[-1]))
-        yield from ((float(time), interpolant) for time in times)
+        yield from (Piece(float(time), interpolant) for time in times)
         t, dt, state = float(times[-1]), np.diff(times, prepend=t)[-1], states[-1]

@@ -15,7 +15,8 @@ from .lanes import Lanes, Problem, unpacked
 from .learners import MaxEnt
 from .model import Scale, model_of
 from .parallel import run_jobs
-from .stepping import Stepper, Work, sample
+from .stepping import Stepper
+from .steps import Work, sample
 from .stretching import stretcher_for
 from .task import Task
 from .trajectory import DEFAULT_ATOL, DEFAULT_RTOL, output_times
@@ -62,7 +63,7 @@ def _follow(
     done = () if engine is None else _on_lanes(engine, scale, times, paths)
     later = times > 0
     for lane in np.setdiff1d(np.arange(len(states)), done) if later.any() else ():
-        stepper = Stepper(flow, scale, "LSODA", DEFAULT_RTOL, DEFAULT_ATOL, Work())
+        stepper = Stepper(flow, scale, None, DEFAULT_RTOL, DEFAULT_ATOL, Work())
         solved = stepper.steps(states[lane], 0, times[-1])
         paths[lane, later] = sample(list(solved), times[later]).T
     return paths if flow.floor is None else np.maximum(paths, 0)

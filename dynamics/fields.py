@@ -7,7 +7,7 @@ import numpy as np
 
 from . import checks
 from .arrays import Array, Floats, dense, namespace
-from .flow import Flow
+from .flow import Flow, Modes
 from .learners import MaxEnt
 from .model import Model, model_of
 from .softmax import Softmax
@@ -27,27 +27,37 @@ class Replicator(NamedTuple):
         choices.extend(self.flow.scores.T @ self.flow.delta_rule(choices, parses))
         return choices, parses
 
+    def velocity(self, log_p: Array) -> Array:
+        return self.advanced(log_p)[0].growth[0]
+
     def rhs(self, t: Any, y: Array, args: Any = None) -> Array:
-        return self.advanced(y[:, None])[0].growth[0][:, 0]
+        return self.velocity(y[:, None])[:, 0]
 
     def jacobian(self, t: Any, y: Array, args: Any = None) -> Array:
-        flow, (choices, parses) = self.flow, self.advanced(y[:, None])
         checks.affordable(len(y) ** 2, "the Jacobian in replicator coordinates")
-        centred = _deviations(flow.scores, choices)
-        response = -flow.mass * choices.terms[0] * centred  # ∂g/∂y, transposed
+        choices, parses = self.advanced(y[:, None])
+        centred, response = self._factors(choices, parses)
+        member_of = self.flow.inputs.member_of
+        return centred @ response.T - (member_of[:, None] == member_of) * choices.terms[1].T
+
+    def modes(self, log_p: Floats) -> Modes:
+        """Those of the Jacobian's low-rank part. The rest only keeps each input normalised."""
+        centred, response = self._factors(*self.flow.softmaxes(log_p))
+        rates, vectors = np.linalg.eigh(-response.T @ centred)
+        kept = rates > 1e-14 * rates.max()
+        rates, vectors = rates[kept], vectors[:, kept]
+        return Modes(rates, centred @ vectors, -response @ vectors / rates)
+
+    def _factors(self, choices: Softmax, parses: Softmax | None) -> tuple[Array, Array]:
+        """∂ẏ/∂g and the transpose of ∂g/∂y, both candidates by constraints."""
+        flow, centred = self.flow, choices.deviations(self.flow.scores)
+        response = -flow.mass * choices.terms[0] * centred
         if parses is not None:
-            response = response + flow.training * parses.terms[0] * _deviations(flow.scores, parses)
-        same_input = flow.inputs.member_of[:, None] == flow.inputs.member_of
-        return centred @ response.T - same_input * choices.terms[1].T
+            response = response + flow.training * parses.terms[0] * parses.deviations(flow.scores)
+        return centred, response
 
     def state(self, weights: Floats) -> Floats:
         return Softmax(self.flow.scores.T @ weights[:, None], self.flow.inputs).log[:, 0]
-
-
-def _deviations(scores: Array, softmax: Softmax) -> Array:
-    """Each candidate's scores less their expectation in its group: candidates by constraints."""
-    within, columns = softmax.within, dense(scores).T
-    return columns - within.spread(within.sum(softmax.terms[0] * columns))
 
 
 def replicator(model: Model) -> Replicator:

@@ -19,6 +19,15 @@ class Expansion(NamedTuple):
     free: Array | None  # which weights the floor lets move
 
 
+class Modes(NamedTuple):
+    """How a small disturbance decays: all that an implicit solver needs of the Jacobian."""
+
+    rates: Array
+    vectors: Array  # in columns
+    duals: Array  # likewise: ``duals.T @ x`` are the amounts of the vectors in x
+    other_rate: float = 0.0  # in every remaining direction
+
+
 class Flow(NamedTuple):
     """Gradient ascent on the log-likelihood, with its optional prior, floor and hidden structure.
 
@@ -119,6 +128,23 @@ class Flow(NamedTuple):
         if at.parses is not None:
             H = H - _covariance(self.scores, at.parses, self.training)
         return H if self.stiffness is None else H + namespace(H).diag(self.stiffness[:, 0])
+
+    def curvature_root(self, at: Expansion) -> Array:
+        """B, candidates by constraints, where H = BᵀB but for a prior or hidden structure.
+
+        It is smaller than H if the candidates are few, and keeps digits that H loses.
+        """
+        return (self.mass * at.choices.terms[0]) ** 0.5 * at.choices.deviations(self.scores)
+
+    def modes(self, weights: Array) -> Modes:
+        at, (m, n) = self.expand(weights), self.scores.shape
+        free = np.ones((m, 1)) if at.free is None else at.free
+        if m <= max(n, 100):
+            rates, vectors = np.linalg.eigh(self.curvature(at) * free * free.T)
+            return Modes(rates.clip(0), vectors, vectors)
+        vectors, sizes, _ = np.linalg.svd(self.curvature_root(at).T * free, full_matrices=False)
+        pull = 0.0 if self.stiffness is None else self.stiffness.max()
+        return Modes(sizes**2 + pull, vectors, vectors, pull)
 
     def rhs(self, t: Any, y: Array, args: Any = None) -> Array:
         return self.velocity(y[:, None])[:, 0]

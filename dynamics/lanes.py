@@ -37,9 +37,11 @@ def unpacked(rows: Array, flow: Flow) -> Lanes:
 class Watcher(Protocol):
     """Follows each lane's curve, and may finish the lane early."""
 
-    def look(self, series: Expansion, lanes: Lanes, allowed: Array) -> tuple[Any, Array, Array]:
-        """What it needs from the series; the error that it allows, which may be more than
-        `allowed`; and 1 / the longest step that it can follow."""
+    def look(self, series: Expansion, lanes: Lanes, allowed: Array) -> tuple[Any, Array]:
+        """What it needs from the series, and the error that it allows: `allowed`, or more."""
+
+    def shorten(self, seen: Any, length: Array, allowed: Array) -> Array:
+        """As much of a step as it can follow."""
 
     def record(
         self, seen: Any, before: Lanes, after: Lanes, length: Array, speed: Array
@@ -69,12 +71,13 @@ def step(problem: Problem, lanes: Lanes, series: Expansion) -> Lanes:
     if series.parses is not None:
         most = xp.maximum(most, series.parses.haste())
     if watcher is not None:
-        seen, allowed, limit = watcher.look(series, lanes, allowed)
-        most = xp.maximum(most, limit)
+        seen, allowed = watcher.look(series, lanes, allowed)
     remaining = until - lanes.time
     safe = xp.minimum(1 / most, remaining) * lanes.live
     sizes = [flow.speed(term) for term in series.gradient[-2:]]
     length = xp.minimum(safe, 1 / haste(sizes, allowed, problem.order))
+    if watcher is not None:
+        length = watcher.shorten(seen, length, allowed)
 
     path = antiderivative(lanes.state, velocity)
     if stretcher is not None:

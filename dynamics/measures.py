@@ -11,7 +11,7 @@ from .arrays import Array, Floats, Ints, is_sparse, namespace, norms, squared_no
 from .choices import Side, pair_up
 from .crowds import Crowd
 from .flow import Expansion
-from .softmax import NEGLIGIBLE, STRIDE, Groups, Softmax, groups
+from .softmax import Groups, Softmax, groups
 
 if TYPE_CHECKING:
     from .geometry import Geometry
@@ -29,9 +29,13 @@ Motion: TypeAlias = Expansion | _AtRest
 
 
 class Reading(NamedTuple):
+    """A quantity at one moment, with the Taylor series of its rate."""
+
     value: Array
-    rate: list[Array]  # its Taylor series: the rate, the acceleration, ...
-    haste: Array | None = None  # 1 / the longest safe step; None if the flow's own limit will do
+    rate: list[Array]  # the rate, the acceleration, ...
+    # The curve can turn sharply wherever one of these nears 0, even if the weights move in a
+    # straight line. So whoever follows the curve must bound how far they move.
+    logits: tuple["Reading", ...] = ()
 
 
 class Items(NamedTuple):
@@ -47,7 +51,8 @@ class Items(NamedTuple):
         parses = Softmax(value, self.parses)
         for fitness in rate:
             parses.extend(fitness)
-        return Reading(parses.log_total, parses.log_total_rate, parses.haste())
+        shares = Reading(parses.shifted, parses.growth)
+        return Reading(parses.log_total, parses.log_total_rate, (shares,))
 
 
 class LogOdds(NamedTuple):
@@ -68,8 +73,8 @@ class FormLogOdds(NamedTuple):
     gain: Array
 
     def read(self, at: Motion) -> Reading:
-        value, rate, haste = self.items.harmonies(at)
-        return Reading(self.contrast @ value, [self.contrast @ term for term in rate], haste)
+        value, rate, logits = self.items.harmonies(at)
+        return Reading(self.contrast @ value, [self.contrast @ term for term in rate], logits)
 
 
 class Accuracy(NamedTuple):
@@ -100,22 +105,20 @@ class Accuracy(NamedTuple):
                 tilt.append(ds[-1] * (-2 / k))
             ds.append(_product_term(bend, dx[: k + 1]))
         series = [self.weight @ term for term in (xp.where(x > 0, large, small * large), *ds)]
+        logits = [*harmonies.logits, Reading(x, dx)]
         for crowd in self.crowds:
             extra = crowd.series(harmonies.value, harmonies.rate)
             series = [a + b for a, b in zip(series, extra, strict=True)]
-        room = xp.maximum(xp.abs(x) - NEGLIGIBLE, STRIDE / 2)
-        haste = (-xp.sign(x) * dx[0] / room).max(axis=0, initial=0.0)
-        if harmonies.haste is not None:
-            haste = xp.maximum(haste, harmonies.haste)
-        return Reading(series[0], series[1:], haste)
+            logits.append(Reading(crowd.neighbouring_gaps(harmonies.value), []))
+        return Reading(series[0], series[1:], tuple(logits))
 
 
 Measure: TypeAlias = LogOdds | FormLogOdds | Accuracy
 
 
-def value_of(measure: Measure, states: Array) -> Array:
-    """The value alone, which needs none of the flow's arithmetic."""
-    return measure.read(_AtRest(states, [0 * states])).value
+def read_still(measure: Measure, states: Array) -> Reading:
+    """The value and the logits, which need none of the flow's arithmetic."""
+    return measure.read(_AtRest(states, [0 * states]))
 
 
 def _product_term(a: list[Array], b: list[Array]) -> Array:

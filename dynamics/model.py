@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import checks, measures
-from .arrays import EPS, Array, Floats, is_sparse, norms
+from .arrays import EPS, Array, Floats, is_sparse
 from .flow import Flow
 from .learners import MaxEnt, check_floor
 from .measures import Measure
@@ -26,9 +26,9 @@ class Scale(NamedTuple):
         """The rounding in a computed gradient."""
         return 4 * EPS * self.extent
 
-    def least_speed(self, states: Array) -> Array:
-        """The speed that a solver cannot tell from rest, as the weights are rounded too."""
-        return 4 * self.rounding() + 4 * RTOL * self.steepness * norms(states)
+    def least_speed(self, size: Array) -> Array:
+        """The speed that a solver cannot tell from rest, at weights whose norm is `size`."""
+        return 4 * self.rounding() + 4 * RTOL * self.steepness * size
 
 
 class Gauge(NamedTuple):

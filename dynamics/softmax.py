@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .arrays import Array, Ints, namespace
+from .arrays import Array, Ints, dense, namespace
 
 NEGLIGIBLE = 30.0  # a log-probability this far down cannot be told from minus infinity
 STRIDE = 4.0  # how far a log-probability may climb in one step of a Taylor series
@@ -101,6 +101,11 @@ class Softmax:
     @property
     def log(self) -> Array:
         return self.shifted - self.within.spread(namespace(self.top).log(self.total))
+
+    def deviations(self, scores: Array) -> Array:
+        """Each candidate's scores less their expectation in its group, for a single lane."""
+        columns = dense(scores).T
+        return columns - self.within.spread(self.within.sum(self.terms[0] * columns))
 
     def extend(self, fitness: Array) -> None:
         """Add a term, given the next term of f = ḣ: the replicator equation ṗ = p (f − p·f)."""

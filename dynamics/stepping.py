@@ -1,105 +1,111 @@
-"""One trajectory, a step at a time, from a SciPy or a diffrax solver."""
+"""Driving a solver along one trajectory, through kinks, stalls and the growth of rounding."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from . import chebyshev, checks
-from .arrays import Floats
+from . import chebyshev
+from .arrays import EPS, Floats, norms
 from .checks import SolverError
-from .fields import Replicator
+from .collocation import BUDGET, collocation_steps, opening_length
 from .flow import Flow
 from .model import Scale
+from .scipy_steps import scipy_steps
+from .steps import Leg, Piece, Step, System, Work
 
-SCIPY_METHODS = ("LSODA", "DOP853", "RK45", "RK23", "Radau", "BDF")
 MAX_STEPS = 200_000
-UNAWARE = 600  # steps
+MAX_LSODA = 2000  # dimensions; it forms a square matrix of the state's size
+STALL_WINDOW = 300  # steps, over which LSODA's progress is judged
 FIRST_LEG, LEG_GROWTH = 1e5, 1e3
 
 
 @dataclass
-class Work:
-    """The solver's running totals."""
-
-    steps: int = 0
-    evaluations: int = 0
-    jacobians: int = 0
-
-
-class Step(NamedTuple):
-    start: float
-    end: float
-    interpolant: Callable[[Floats], Floats]  # of the time since `origin`
-    origin: float
-    atol: float
-    flow: Any  # the system, smooth throughout the step
-
-    def __call__(self, times: Floats) -> Floats:
-        states = self.interpolant(times - self.origin)
-        if isinstance(self.flow, Flow) and self.flow.free is not None:
-            return states * self.flow.free
-        return states
-
-
-def sample(steps: Sequence[Step], times: Floats) -> Floats:
-    """The states at increasing `times`, as columns."""
-    if len(steps) == 1:
-        return steps[0](times)
-    owner = np.searchsorted([step.end for step in steps[:-1]], times)
-    owners, firsts = np.unique(owner, return_index=True)
-    parts = zip(owners, np.split(times, firsts[1:]), strict=True)
-    return np.hstack([steps[k](part) for k, part in parts])
-
-
-@dataclass
 class Stepper:
-    """Drives a solver, and restarts it at each kink and whenever the tolerance must widen."""
+    """Restarts the solver at each kink, and whenever the tolerance must widen.
 
-    system: Flow | Replicator
+    With no `method` it uses LSODA, and collocation where that is in trouble or cannot run.
+    """
+
+    system: System
     scale: Scale
     method: Any
     rtol: float
     atol: float
     work: Work
 
-    def steps(self, state: Floats, t: float, until: float) -> Iterator[Step]:
+    def steps(self, state: Floats, t: float, until: float, lead: float = 0.0) -> Iterator[Step]:
+        """A `lead` makes collocation go first, with a step of that length."""
+        stalled = False
         while t < until:
-            leg_end = min(until, max(FIRST_LEG / self.scale.steepness, t * LEG_GROWTH))
-            # Steps grow with t, and a step cannot be truer than its length times the rounding.
-            atol = max(self.atol, self.scale.rounding() * leg_end / 400)
-            smooth = self._smooth(state)
-            for step in self._leg(smooth, state, t, leg_end, atol):
+            leg, end = self._leg(state, t, until, lead)
+            step, kink = None, None
+            for piece in self._pieces(leg, collocate=lead > 0):
+                now = end if piece.end >= leg.length else t + piece.end
+                step = Step(t if step is None else step.end, now, piece, t, leg.atol, leg.system)
+                kink = self._first_kink(step)
+                yield (step := step if kink is None else step._replace(end=kink))
                 self.work.steps += 1
                 if self.work.steps > MAX_STEPS:
                     raise SolverError(
                         f"the solver took {MAX_STEPS:,} steps to reach t = {step.end:.6g}; the "
-                        "flow is stiff there, so use method='LSODA' in weight space"
+                        "flow is stiff there, so leave out method=, or widen the tolerance"
                     )
-                kink = None if smooth is self.system else self._first_kink(step)
-                step = step if kink is None else step._replace(end=kink)
-                yield step
                 if kink is not None:
                     break
-            t, state = step.end, step(np.array([step.end]))[:, 0]
-            if smooth is not self.system:
-                state = np.maximum(state, 0)
+            if step is not None:
+                t, state = step.end, step.final_state
+                state = state if leg.system is self.system else np.maximum(state, 0)
+            elif stalled:
+                raise SolverError(f"no solver could go on from t = {t:.6g}; widen the tolerance")
+            stalled = not lead and kink is None and t < end
+            lead = opening_length(self.scale) if stalled else 0.0
 
-    def _smooth(self, state: Floats) -> Flow | Replicator:
+    def _leg(self, state: Floats, t: float, until: float, lead: float) -> tuple[Leg, float]:
+        """The next leg, and when it ends. It counts time from 0, as its first steps may be smaller
+        than the rounding in t."""
+        end, atol = until, self.atol
+        if not lead:  # collocation allows for rounding step by step
+            end = min(until, max(FIRST_LEG / self.scale.steepness, t * LEG_GROWTH))
+            # A step cannot be truer than its length times the rounding in the gradient, and steps
+            # grow with t. The rounding of the largest weight reaches the others too.
+            atol = max(atol, self.scale.rounding() * end / 400, 8 * EPS * np.abs(state).max())
+        first_step = lead or 1e-4 / self.scale.steepness
+        return Leg(self._smooth(state), state, end - t, self.rtol, atol, first_step), end
+
+    def _pieces(self, leg: Leg, collocate: bool) -> Iterator[Piece]:
+        if collocate:
+            return collocation_steps(leg, self.scale, self.work, BUDGET)
+        if self.method is None and len(leg.state) > MAX_LSODA:
+            leg = leg._replace(first_step=opening_length(self.scale))
+            return collocation_steps(leg, self.scale, self.work)
+        if self.method in (None, "LSODA"):
+            return _until_stalled(scipy_steps(leg, "LSODA", self.work), leg.length)
+        if isinstance(self.method, str):
+            return scipy_steps(leg, self.method, self.work)
+        from .diffrax_steps import diffrax_steps
+
+        return diffrax_steps(leg, self.method, self.work)
+
+    def _smooth(self, state: Floats) -> System:
         """The system with its present set of held weights fixed, so that it has no kink."""
-        if isinstance(self.system, Replicator) or self.system.floor is None:
+        if not isinstance(self.system, Flow) or self.system.floor is None:
             return self.system
         return self.system._replace(free=self.system.expand(state[:, None]).free)
 
     def _first_kink(self, step: Step) -> float | None:
         """When a free weight first dips under 0, or a held one's gradient turns positive."""
-        grid, flow, length = chebyshev.grid(8), step.flow, step.end - step.start
+        flow = step.system
+        if not isinstance(flow, Flow) or flow.free is None:
+            return None
+        grid, length = chebyshev.grid(step.piece.nodes), step.end - step.start
         states = step(step.start + length * grid.nodes)
         # The slack carries the restart just past the kink, so that noise cannot undo it.
         margins = states + step.atol
         if not flow.free.all():
-            slack = self.scale.steepness * step.atol + self.scale.least_speed(states[:, 0])
+            slack = self.scale.steepness * step.atol + self.scale.least_speed(norms(states[:, 0]))
             margins = np.where(flow.free, margins, slack - flow.expand(states).gradient[0])
         series = margins @ grid.to_series
         doubtful = series[2 * series[:, 0] <= np.abs(series).sum(axis=1)]
@@ -108,54 +114,20 @@ class Stepper:
             return step.end if (margins[:, -1] < 0).any() else None
         return min(step.end, max(step.start + length * first, np.nextafter(step.start, np.inf)))
 
-    def _leg(self, system: Any, state: Floats, t: float, end: float, atol: float) -> Iterator[Step]:
-        # Each leg counts time from 0: its first steps may be smaller than the rounding in t.
-        if isinstance(self.method, str):
-            pieces = self._scipy(system, state, end - t, atol)
-        else:
-            from .diffrax_steps import diffrax_steps
 
-            pieces = diffrax_steps(system, state, end - t, self.method, self.rtol, atol, self.work)
-        reached = t
-        for elapsed, interpolant in pieces:
-            now = end if elapsed >= end - t else t + elapsed
-            yield Step(reached, now, interpolant, t, atol, system)
-            reached = now
+def _until_stalled(pieces: Iterator[Piece], length: float) -> Iterator[Piece]:
+    """LSODA's steps, until it gives up or they stop growing with very many still to go.
 
-    def _scipy(
-        self, system: Any, state: Floats, length: float, atol: float
-    ) -> Iterator[tuple[float, Any]]:
-        from scipy import integrate
-
-        work = self.work
-
-        def rhs(t: float, y: Floats) -> Floats:
-            work.evaluations += 1
-            return system.rhs(t, y)
-
-        def jacobian(t: float, y: Floats) -> Floats:
-            work.jacobians += 1
-            return system.jacobian(t, y)
-
-        def begin(name: str, t: float, y: Floats) -> Any:
-            options: dict[str, Any] = {"rtol": self.rtol, "atol": atol}
-            options["first_step"] = min(length - t, 1e-4 / self.scale.steepness)
-            if name in ("LSODA", "Radau", "BDF"):
-                options["jac"] = jacobian
-            return getattr(integrate, name)(rhs, t, y, length, **options)
-
-        name = checks.one_of(self.method, SCIPY_METHODS, "method")
-        solver, taken = begin(name, 0.0, state), 0
-        while solver.status == "running":
-            message = solver.step()
-            if solver.status == "failed" or not np.isfinite(solver.y).all():
-                raise SolverError(
-                    f"{name} failed ({message or 'its state is not finite'}); "
-                    "try a wider tolerance or method='Radau'"
-                )
-            yield solver.t, solver.dense_output()
-            # Started near rest, LSODA may never notice the stiffness, and creep on explicitly.
-            taken += 1
-            unaware = name == "LSODA" and taken > UNAWARE and not solver.njev
-            if unaware and length - solver.t > 10 * UNAWARE * solver.step_size:
-                name, solver = "BDF", begin("BDF", solver.t, solver.y)
+    Near rest, or on a straight stretch, it can miss the stiffness or keep a stale Jacobian. SciPy's
+    BDF and Radau are no help there, as they take the rounding in a Newton step for divergence.
+    """
+    times = []
+    with suppress(SolverError):
+        for piece in pieces:
+            yield piece
+            times.append(piece.end)
+            if len(times) > 2 * STALL_WINDOW:
+                earlier = times[-1 - STALL_WINDOW] - times[-1 - 2 * STALL_WINDOW]
+                later = piece.end - times[-1 - STALL_WINDOW]
+                if later < 1.5 * earlier and length - piece.end > 20 * later:
+                    return

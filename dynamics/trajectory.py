@@ -14,10 +14,10 @@ from .fields import COORDINATES, Replicator, Unreplicate, replicator
 from .flow import Flow
 from .learners import MaxEnt
 from .model import RTOL, Model, model_of
-from .stepping import Step, Stepper, Work, sample
+from .stepping import Stepper
+from .steps import Step, Work, sample
 from .task import Start, Task
 
-MAX_IMPLICIT = 2000  # candidates; an implicit solver forms a square matrix of the state's size
 DEFAULT_UNTIL = 100.0
 DEFAULT_RTOL, DEFAULT_ATOL = 1e-11, 1e-12
 
@@ -141,10 +141,8 @@ def integrate(
     if checks.one_of(coordinates, COORDINATES, "coordinates") == "replicator":
         system = replicator(model)
         state, to_states = system.state(state), Unreplicate(model.flow, state)
-        if method is None and len(state) > MAX_IMPLICIT:
-            method = "DOP853"
     rtol, atol = max(checks.positive(rtol, "rtol"), RTOL), checks.positive(atol, "atol")
-    stepper = Stepper(system, model.scale, method or "LSODA", rtol, atol, Work())
+    stepper = Stepper(system, model.scale, method, rtol, atol, Work())
     path = Path(model, weights, list(stepper.steps(state, 0.0, reported[-1])), to_states)
     if times is None:
         reported = np.union1d(reported, path.fine_times(1))

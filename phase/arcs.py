@@ -5,20 +5,24 @@ root, which a solver's events do not: they miss two sign changes inside one step
 """
 
 from collections.abc import Iterator
-from itertools import groupby, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from dynamics import chebyshev
 from dynamics.arrays import EPS, Floats, norms
-from dynamics.collocation import NODES, opening_steps
+from dynamics.checks import SolverError
+from dynamics.collocation import NODES, opening_length, suits_collocation
+from dynamics.measures import read_still
 from dynamics.model import RTOL, Gauge
-from dynamics.stepping import Step, Stepper, Work, sample
+from dynamics.softmax import NEGLIGIBLE
+from dynamics.stepping import Stepper
+from dynamics.steps import Step, Work, sample
 
 STEPS_PER_ARC = 24
 AMPLIFICATION = 200  # of noise, by differentiating an interpolant on an arc of length 1
-MAX_SPLITS = 24
+SPLITS_IN_A_STEP = 5  # once the nodes see all that a step does; what is rough after that is noise
+LOGIT_SWING = 16.0  # either way, in one arc: a logit then moves by under 2 between nodes
 
 
 class Arc(NamedTuple):
@@ -42,7 +46,7 @@ class Arc(NamedTuple):
 
     def jump_from(self, before: "Arc") -> float:
         """The jump in the rate where this arc begins, as when a weight has just reached 0."""
-        if self.steps[0].flow is before.steps[-1].flow:
+        if self.steps[0].system is before.steps[-1].system:
             return 0.0
         jump = self.samples[1, 0] - before.samples[1, -1]
         return jump if abs(jump) > 30 * (self.noise[1] + before.noise[1]) else 0.0
@@ -57,21 +61,25 @@ def arcs(
     """
     atol = max(rate_error / gauge.scale.steepness, 8 * EPS * (1 + np.abs(state).max()))
     for steps in _spans(gauge, state, until, atol, age):
-        yield from _resolve(gauge, steps, steps[0].start, steps[-1].end, MAX_SPLITS)
+        yield from _resolve(gauge, steps, steps[0].start, steps[-1].end, SPLITS_IN_A_STEP)
 
 
 def _spans(
     gauge: Gauge, state: Floats, until: float, atol: float, age: float
 ) -> Iterator[list[Step]]:
     """Runs of solver steps with no kink inside."""
-    step = None
-    for step in opening_steps(gauge.flow, gauge.scale, state, until, atol, age):
-        yield [step]
-    t, state = (0.0, state) if step is None else (step.end, step(np.array([step.end]))[:, 0])
-    stepper = Stepper(gauge.flow, gauge.scale, "LSODA", RTOL, atol, Work())
-    for _, smooth in groupby(stepper.steps(state, t, until), lambda s: s.origin):
-        while steps := list(islice(smooth, STEPS_PER_ARC)):
-            yield steps
+    lead = max(opening_length(gauge.scale), age) if suits_collocation(gauge.flow) else 0.0
+    stepper, run = Stepper(gauge.flow, gauge.scale, None, RTOL, atol, Work()), list[Step]()
+    for step in stepper.steps(state, 0.0, until, lead):
+        if run and step.origin != run[0].origin:
+            yield run
+            run = []
+        run.append(step)
+        if len(run) == STEPS_PER_ARC or step.piece.nodes == NODES:
+            yield run
+            run = []
+    if run:
+        yield run
 
 
 def _resolve(
@@ -80,37 +88,49 @@ def _resolve(
     """One arc if a polynomial fits the curve down to its noise, and otherwise two halves."""
     grid, length, steepness = chebyshev.grid(NODES), end - start, gauge.scale.steepness
     states = sample(steps, start + length * grid.nodes)
-    at = steps[0].flow.expand(states, 1)
-    value, (rate, acceleration), haste = gauge.measure.read(at)
-    velocity = at.velocity[0][:, -1]
 
     # The field multiplies the solver's error by the stiffness. On a long arc, differentiating
     # the path multiplies it by less.
     stiff = steepness * length > AMPLIFICATION
     if stiff:
+        value, _, logits = read_still(gauge.measure, states)
         rate = (value - value[0]) @ grid.differentiate / length
         acceleration = rate @ grid.differentiate / length
         velocity = (states - states[:, :1]) @ grid.differentiate[:, -1] / length
+    else:
+        at = steps[0].system.expand(states, 1)
+        value, (rate, acceleration), logits = gauge.measure.read(at)
+        velocity = at.velocity[0][:, -1]
     factor = AMPLIFICATION / length if stiff else steepness
-    error = gauge.measure.gain * (steps[-1].atol + RTOL * np.abs(states[:, -1]).max())
-    noise = error * np.array([1, factor, factor**2])
+    per_weight = gauge.measure.gain * np.array([1, factor, factor**2])
+    resolution = per_weight * steps[-1].atol
+    noise = resolution + per_weight * RTOL * np.abs(states[:, -1]).max()
 
     samples = np.array([value, rate, acceleration])
     series = samples @ grid.to_series
     tails = chebyshev.tail(series)
-    rough = tails[0] > 10 * noise[0] or (not stiff and tails[1] > 30 * noise[1])
-    # A pair of candidates can swap places between two nodes while the flow itself is straight.
-    hurried = haste is not None and haste.max() * length > NODES
-    if (
-        splits
-        and length > 1e-9 * end
-        and (hurried or (rough and tails[0] > 8 * EPS * abs(value[0])))
-    ):
+    rough = tails[0] > 10 * resolution[0] or (not stiff and tails[1] > 30 * resolution[1])
+    rough = rough and tails[0] > 8 * EPS * abs(value[0])
+    unseen = any(_may_turn_between_nodes(logit.value) for logit in logits)
+    if (unseen or (rough and splits)) and length > 1000 * EPS * end:
         middle = (start + end) / 2
         for a, b in (start, middle), (middle, end):
             inside = [step for step in steps if step.end > a and step.start < b]
-            left = splits - 1 if hurried or len(inside) > 1 else min(splits - 1, 4)
+            left = splits if unseen or len(inside) > 1 else splits - 1
             yield from _resolve(gauge, inside, a, b, left)
+    elif unseen:
+        raise SolverError(f"near t = {end:.6g} the curve turns within the rounding of the time")
     else:
         noise = np.maximum(noise, 3 * tails)
         yield Arc(start, end, samples, series, noise, float(norms(velocity)), steps, stiff)
+
+
+def _may_turn_between_nodes(logits: Floats) -> bool:
+    """Whether some row, given at the nodes, moves far in this arc and comes near 0.
+
+    Two candidates can change places while the weights move in a straight line, and the nodes
+    would show nothing. But no Chebyshev polynomial exceeds 1, so a series bounds its own range.
+    """
+    sizes = np.abs(logits @ chebyshev.grid(NODES).to_series)
+    swing = sizes[:, 1:].sum(axis=1)
+    return bool(((swing > LOGIT_SWING) & (sizes[:, 0] - swing < NEGLIGIBLE)).any())

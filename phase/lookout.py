@@ -7,59 +7,31 @@ sure of, the lane is spoilt, and must begin again without coasting.
 
 from typing import NamedTuple
 
-import numpy as np
-
 from dynamics.arrays import Array, antiderivative, derivative, haste, namespace, polynomial
 from dynamics.flow import Expansion
-from dynamics.lanes import ORDER, Lanes
+from dynamics.lanes import ORDER, TOLERANCE, Lanes
 from dynamics.measures import Measure, Reading
-from dynamics.model import Gauge
+from dynamics.softmax import NEGLIGIBLE, STRIDE
 
-from .verdicts import Opening, Summit, settled
+from .verdicts import RunningPeak
 
 LEEWAY = 1e-3  # the error that coasting allows in the rate, as a share of the peak's lead
 
 
 class Notes(NamedTuple):
-    margin: Array
-    rate: Array  # the best so far, or the initial rate or 0 until one of those is beaten
-    time: Array
-    value: Array
-    low: Array  # the least value before that time
-    lowest: Array  # the least value so far
-    landing: Array  # when a weight reached 0, nearest to `time`
-    last_landing: Array
+    """What a lane carries besides its state."""
+
+    peak: RunningPeak
     certified: Array
-    blur: Array  # how far coasting may have moved the rate; infinite once the lane is spoilt
+    error_bound: Array  # how far coasting may have moved the rate; infinite if it must begin again
 
+    @classmethod
+    def of(cls, lanes: Lanes) -> "Notes":
+        *peak, certified, error_bound = lanes.notes
+        return cls(RunningPeak(*peak), certified, error_bound)
 
-def first_notes(gauge: Gauge, first: Opening) -> Notes:
-    best, zeros = np.maximum(first.rate, 0), np.zeros(len(first.rate))
-    return Notes(
-        margin=first.margin,
-        rate=best,
-        time=zeros,
-        value=first.value,
-        low=first.value,
-        lowest=first.value,
-        landing=zeros - 1,
-        last_landing=zeros - 1,
-        certified=settled(gauge.measure.gain, first.speed, best, first.margin) & gauge.flow.concave,
-        blur=zeros,
-    )
-
-
-def summit(lanes: Lanes) -> Summit:
-    notes = Notes(*lanes.notes)
-    return Summit(
-        time=notes.time,
-        rate=notes.rate,
-        value=notes.value,
-        low=np.where(notes.time > 0, notes.low, notes.lowest),
-        on_jump=abs(notes.landing - notes.time) <= 1e-7 * notes.time,
-        until=lanes.time,
-        certified=notes.certified,
-    )
+    def flat(self) -> tuple[Array, ...]:
+        return (*self.peak, self.certified, self.error_bound)
 
 
 class Lookout(NamedTuple):
@@ -72,67 +44,65 @@ class Lookout(NamedTuple):
 
     def look(
         self, series: Expansion, lane: Lanes, allowed: Array
-    ) -> tuple[tuple[Reading, Array], Array, Array]:
+    ) -> tuple[tuple[Reading, Array], Array]:
         xp, reading, gain = namespace(allowed), self.measure.read(series), self.measure.gain
-        lead = Notes(*lane.notes).rate - xp.maximum(reading.rate[0], 0)
-        # Steps lengthen with time, and what a step adds to the blur grows with its length.
+        lead = Notes.of(lane).peak.rate - xp.maximum(reading.rate[0], 0)
+        # Steps lengthen with time, and what a step adds to the error bound grows with its length.
         slack = self.leeway * lead / (1 + self.steepness * lane.time)
         slack = xp.where(slack > allowed * gain, slack, 0.0)
-        allowed = xp.maximum(allowed, slack / (gain + 1e-300))
-        if reading.haste is None:
-            return (reading, slack), allowed, 0.0
-        own = haste([abs(term) for term in reading.rate[-2:]], allowed * gain + 1e-300, ORDER)
-        return (reading, slack), allowed, xp.maximum(own, reading.haste)
+        return (reading, slack), xp.maximum(allowed, slack / (gain + 1e-300))
+
+    def shorten(self, seen: tuple[Reading, Array], length: Array, allowed: Array) -> Array:
+        xp, (reading, slack) = namespace(length), seen
+        if not reading.logits:  # a linear measure is as accurate as the weights
+            return length
+        sizes = [abs(term) for term in reading.rate[-2:]]
+        for_rate = haste(sizes, allowed * self.measure.gain + 1e-300, ORDER)
+        # Over a long step, a small error in the rate would add up to a false fall.
+        for_value = xp.where(slack > 0, 0.0, haste(sizes, xp.asarray(TOLERANCE), ORDER + 1))
+        length = xp.minimum(length, 1 / xp.maximum(for_rate, for_value))
+        for logit in reading.logits:
+            length = _before_turn(logit, length)
+        return length
 
     def record(
-        self,
-        looked: tuple[Reading, Array],
-        before: Lanes,
-        after: Lanes,
-        length: Array,
-        speed: Array,
-    ) -> tuple[Notes, Array]:
-        xp, old, (seen, slack) = namespace(length), Notes(*before.notes), looked
-        when, rate = _highest(seen.rate, length, refinements=3)
-        # Of peaks that tie, the earliest stands; but a climb that has begun is followed to its top.
-        climbing = (old.time == before.time) & (old.time > 0)
-        better = (rate > old.rate + old.margin * xp.where(climbing, 1e-5, 1.0)) & (length > 0)
-
-        depth = [-term for term in antiderivative(seen.value, seen.rate)]
-        reach = xp.where(better, when, length)
-        low = xp.minimum(old.lowest, -_highest(depth, reach, refinements=1)[1])
-        time = xp.where(better, xp.where(when == length, after.time, before.time + when), old.time)
-
-        landing, last_landing = old.landing, old.last_landing
+        self, seen: tuple[Reading, Array], before: Lanes, after: Lanes, length: Array, speed: Array
+    ) -> tuple[tuple[Array, ...], Array]:
+        xp, old, (reading, slack) = namespace(length), Notes.of(before), seen
+        when, rate = _highest(reading.rate, length, refinements=3)
+        is_new = old.peak.is_beaten_by(rate, before.time) & (length > 0)
+        time = xp.where(when == length, after.time, before.time + when)
+        depth = [-term for term in antiderivative(reading.value, reading.rate)]
+        deepest = _highest(depth, xp.where(is_new, when, length), refinements=1)[1]
+        peak = old.peak.with_value(-deepest).with_peak(is_new, time, rate, -polynomial(depth, when))
+        peak = peak.with_value(-polynomial(depth, length))
         if self.floor is not None:
-            landed = ((after.state == 0) & (before.state > 0)).any(axis=0)
-            last_landing = xp.where(landed, after.time, last_landing)
-            landing = xp.where(
-                abs(last_landing - time) < abs(landing - time), last_landing, landing
-            )
-        best = xp.where(better, rate, old.rate)
+            peak = peak.with_jump(((after.state == 0) & (before.state > 0)).any(axis=0), after.time)
+
         # Nearby learners never move apart, so errors in the weights only add up.
-        blur = old.blur + slack * (before.live + self.steepness * length)
-        surely, perhaps = (
-            settled(self.measure.gain, speed, best + x, old.margin) for x in (-blur, blur)
-        )
+        error = old.error_bound + slack * (before.live + self.steepness * length)
+        ceiling = self.measure.gain * speed
+        surely, perhaps = (peak.certificate_holds(ceiling + x) for x in (error, -error))
         certified = self.certifies & surely
         undecided = perhaps & ~surely & (after.time >= self.until)
-        rivalled = _ceiling(seen.rate, length) + blur > old.rate
-        spoilt = (blur > 0) & (length > 0) & (rivalled | undecided)
+        rivalled = _ceiling(reading.rate, length) + error > old.peak.rate
+        in_doubt = (error > 0) & (length > 0) & (rivalled | undecided)
         notes = Notes(
-            margin=old.margin,
-            rate=best,
-            time=time,
-            value=xp.where(better, -polynomial(depth, when), old.value),
-            low=xp.where(better, low, old.low),
-            lowest=xp.minimum(low, -polynomial(depth, length)),
-            landing=landing,
-            last_landing=last_landing,
-            certified=xp.where(certified, 1.0, old.certified),
-            blur=xp.where(spoilt, xp.inf, blur),
+            peak, xp.where(certified, 1.0, old.certified), xp.where(in_doubt, xp.inf, error)
         )
-        return notes, certified | spoilt
+        return notes.flat(), certified | in_doubt
+
+
+def _before_turn(logit: Reading, length: Array) -> Array:
+    """Shorten the step, so that no logit comes from afar to near 0: the series would not show it.
+
+    The bound on the mean speed towards 0 holds on any shorter step too.
+    """
+    xp = namespace(length)
+    towards = xp.where(logit.value > 0, -1.0, 1.0)
+    speed = _ceiling(antiderivative(0, [towards * term for term in logit.rate])[1:], length)
+    room = xp.maximum(abs(logit.value) - NEGLIGIBLE, STRIDE / 2)
+    return xp.minimum(length, 1 / (speed / room).max(axis=0, initial=1e-300))
 
 
 def _ceiling(series: list[Array], length: Array) -> Array:

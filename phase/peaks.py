@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from dynamics.model import Gauge, model_of
 from dynamics.task import Start, Task
 
 from .arcs import Arc, arcs
-from .verdicts import Findings, Opening, Summit, horizon, judge, opening, settled
+from .verdicts import Findings, Opening, RunningPeak, horizon, judge, opening
 
 STEP_ERROR = 1e-10  # in the velocity, as a share of the initial speed
 
@@ -46,65 +45,48 @@ def find_peak(
 def search_one(gauge: Gauge, state: Floats, until: float) -> dict[str, Any]:
     """The fields of a `Peak`."""
     first = Opening(*np.ravel(opening(gauge, state[:, None])))
-    findings = judge(gauge, first, summit_from(gauge, state, first, until))
-    return {name: np.asarray(value).item() for name, value in findings.items()}
+    peak = RunningPeak.at_start(first)
+    if gauge.flow.concave and peak.certificate_holds(gauge.measure.gain * first.speed):
+        found = peak, 0.0, True
+    else:
+        found = search_from(gauge, state, first.speed, peak, 0.0, until)
+    return {name: np.asarray(value).item() for name, value in judge(gauge, first, *found).items()}
 
 
-def summit_from(
-    gauge: Gauge, state: Floats, first: Opening, until: float, age: float = 0.0
-) -> Summit:
-    """The search from `state`, reached at time `age`, for a rate that beats that of `first`."""
-    concave, best, seen = gauge.flow.concave, max(first.rate, 0), []
-    if concave and settled(gauge.measure.gain, first.speed, best, first.margin):
-        return Summit(0.0, first.rate, first.value, first.value, False, 0.0, True)
-    certified, end = False, min(until, 1e20 / gauge.scale.steepness)
-    for arc in arcs(gauge, state, end, STEP_ERROR * first.speed, age):
-        seen.append(arc)
-        best = max(best, arc.samples[1].max())
-        if certified := concave and settled(
-            gauge.measure.gain, arc.final_speed, best, first.margin
-        ):
-            break
-    if not certified and until == np.inf:
-        raise SolverError(f"the search reached t = {end:g} without a certificate")
-
-    time, rate, value = _highest(seen, best, first.margin)
-    abrupt = rate > max(first.rate, 0) + first.margin
-    low = _lowest(seen, time if abrupt else np.inf) if abrupt or first.rate < 0 else first.value
-    on_jump = any(b.start == time and b.jump_from(a) for a, b in pairwise(seen))
-    return Summit(time, rate, value, low, on_jump, seen[-1].end, certified)
+def search_from(
+    gauge: Gauge, state: Floats, speed: float, peak: RunningPeak, begin: float, until: float
+) -> tuple[RunningPeak, float, bool]:
+    """Carries `peak` on from `state` at time `begin`. Also: where it ended, and if certified."""
+    length, before = min(until - begin, 1e20 / gauge.scale.steepness), None
+    for arc in arcs(gauge, state, length, STEP_ERROR * speed, begin):
+        since = begin + arc.start
+        for time, value, rate in _turning_points(arc, peak):
+            peak = peak.with_value(value)
+            if peak.is_beaten_by(rate, since):
+                peak = peak.with_peak(True, begin + time, rate, value)
+            since = begin + time
+        if gauge.flow.floor is not None:
+            jumped = before is not None and arc.jump_from(before) != 0
+            peak, before = peak.with_jump(jumped, begin + arc.start), arc
+        if gauge.flow.concave and peak.certificate_holds(gauge.measure.gain * arc.final_speed):
+            return peak, begin + arc.end, True
+    if until == np.inf:
+        raise SolverError(f"the search reached t = {length:g} without a certificate")
+    return peak, until, False
 
 
-def _highest(seen: list[Arc], best: float, margin: float) -> tuple[float, ...]:
-    """The earliest of the local peaks that tie for the greatest rate: time, rate and value."""
-    points = [(0.0, *seen[0].samples[1::-1, 0])]
-    for arc, after in pairwise([*seen, None]):
-        assert arc is not None
-        rates = arc.samples[1]
-        if _reach(rates) >= best - margin:
-            where = arc.zeros(2)
-            values, tops = chebyshev.evaluate(arc.series[:2], where)
-            points += zip(arc.time(where), tops, values, strict=True)
-        # A root can fall between two arcs, and the rate can jump there.
-        if after is None or after.jump_from(arc) or arc.samples[2, -1] >= 0 >= after.samples[2, 0]:
-            top = rates[-1] if after is None else max(rates[-1], after.samples[1, 0])
-            points.append((arc.end, top, arc.samples[0, -1]))
-    greatest = max(rate for _, rate, _ in points)
-    threshold = max(points[0][1], 0) + margin
-    # A tie with an earlier point must not undo a verdict of abrupt.
-    tie = max(greatest - margin, np.nextafter(threshold, np.inf) * (greatest > threshold))
-    return next(point for point in points if point[1] >= min(tie, greatest))
-
-
-def _lowest(seen: list[Arc], before: float) -> float:
-    """The least value of the curve up to a time."""
-    low = seen[0].samples[0, 0]
-    for arc in seen:
-        if arc.start < before and _reach(-arc.samples[1]) > 0:
-            last = min(1.0, (before - arc.start) / (arc.end - arc.start))
-            where = np.append(np.minimum(arc.zeros(1), last), last)
-            low = min(low, chebyshev.evaluate(arc.series[0], where).min())
-    return low
+def _turning_points(arc: Arc, peak: RunningPeak) -> list[tuple[float, float, float]]:
+    """Time, value and rate: at the ends, and wherever there may be a new peak or a new low."""
+    (values, rates, _), inside = arc.samples, []
+    if _reach(rates) > peak.rate:
+        inside += [*arc.zeros(2)]
+    if _reach(-rates) > 0 and _reach(-values) > -peak.lowest:
+        inside += [*arc.zeros(1)]
+    points = [(arc.start, values[0], rates[0]), (arc.end, values[-1], rates[-1])]
+    if inside:
+        where = np.sort(inside)
+        points[1:1] = zip(arc.time(where), *chebyshev.evaluate(arc.series[:2], where), strict=True)
+    return points
 
 
 def _reach(samples: Floats) -> float:

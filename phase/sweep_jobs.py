@@ -9,9 +9,9 @@ from dynamics.engine import unfinished
 from dynamics.lanes import Lanes, Problem, unpacked
 from dynamics.model import Gauge
 
-from .lookout import LEEWAY, Lookout, Notes, first_notes, summit
-from .peaks import search_one, summit_from
-from .verdicts import Opening, judge, opening
+from .lookout import LEEWAY, Lookout, Notes
+from .peaks import search_from, search_one
+from .verdicts import Opening, RunningPeak, judge, opening
 
 
 class Job(NamedTuple):
@@ -42,11 +42,12 @@ class Plan(NamedTuple):
             rows = self.engine.run(coasting, self._launched(first, states), briefly=True)
         else:
             rows = self.engine.run(coasting, job.lanes.copy())
-            spoilt = np.isinf(Notes(*unpacked(rows, flow).notes).blur)
+            spoilt = np.isinf(Notes.of(unpacked(rows, flow)).error_bound)
             again = self._launched(first, states)[:, spoilt]
             rows[:, spoilt] = self.engine.run(self._problem(0.0), again)
-        slow = unfinished(rows, flow)
-        return judge(self.gauge, first, summit(unpacked(rows, flow))), slow, rows[:, slow]
+        slow, lanes = unfinished(rows, flow), unpacked(rows, flow)
+        peak, certified, _ = Notes.of(lanes)
+        return judge(self.gauge, first, peak, lanes.time, certified), slow, rows[:, slow]
 
     def alone(self, job: Job) -> dict[str, Any]:
         """One search, from where its lane left off if that can be trusted."""
@@ -59,19 +60,16 @@ class Plan(NamedTuple):
 
     def _continued(self, origin: Floats, lane: Lanes) -> dict[str, Any] | None:
         first = Opening(*(each[0] for each in opening(self.gauge, origin[:, None])))
-        known, notes = summit(lane), Notes(*lane.notes)
-        bar = first._replace(rate=(known.rate if known.time else first.rate) - notes.blur)
+        peak, _, error = Notes.of(lane)
         state = self.engine.packing.unpack(lane.state, origin)
-        later = summit_from(self.gauge, state, bar, self.until - lane.time, lane.time)
-        if notes.blur and (later.rate > bar.rate or not later.certified):
+        # After coasting, the peak stands only if nothing comes within the error bound of it.
+        bar = peak._replace(rate=peak.rate - error)
+        later, end, certified = search_from(
+            self.gauge, state, first.speed, bar, lane.time, self.until
+        )
+        if error and (later.rate > bar.rate or not certified):
             return None
-        climbing = known.time == lane.time
-        if later.rate > known.rate + first.margin * (not climbing):
-            known = later._replace(time=lane.time + later.time, low=min(notes.lowest, later.low))
-        elif not known.time:
-            known = known._replace(low=min(notes.lowest, later.low))
-        ended = lane.time + later.until if later.certified else self.until
-        return judge(self.gauge, first, known._replace(until=ended, certified=later.certified))
+        return judge(self.gauge, first, peak if error else later, end, certified)
 
     def _opening(self, states: Floats) -> Opening:
         # As many lanes as fit the cache; but NumPy is quicker with one than with just a few.
@@ -94,5 +92,8 @@ class Plan(NamedTuple):
         return Problem(flow, scale, self.until, lookout)
 
     def _launched(self, first: Opening, states: Floats) -> Floats:
-        notes = first_notes(self.gauge, first)
-        return Lanes(self.engine.packing.pack(states), notes.time, ~notes.certified, notes).packed()
+        peak, zeros = RunningPeak.at_start(first), np.zeros(len(first.rate))
+        ceiling = self.gauge.measure.gain * first.speed
+        certified = peak.certificate_holds(ceiling) & self.gauge.flow.concave
+        notes = Notes(peak, certified, error_bound=zeros).flat()
+        return Lanes(self.engine.packing.pack(states), zeros, ~certified, notes).packed()

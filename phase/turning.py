@@ -83,7 +83,7 @@ def _locate(curve: list[Arc], measure: Measure, before: _Sign, after: _Sign) -> 
         if arc.stiff:
             return chebyshev.evaluate(arc.series, (time - arc.start) / (arc.end - arc.start))
         step = next((step for step in arc.steps if step.end >= time), arc.steps[-1])
-        reading = measure.read(step.flow.expand(step(np.array([time])), 1))
+        reading = measure.read(step.system.expand(step(np.array([time])), 1))
         return np.ravel([reading.value, *reading.rate])
 
     last = after.arc - after.is_jump

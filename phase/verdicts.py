@@ -1,4 +1,8 @@
-"""What "abrupt" means, and when a search may stop. One search and a sweep both judge by this."""
+"""The definitions: the peak, a tie, a fall, the certificate, and the verdict "abrupt".
+
+One search and a sweep differ in how they find a curve's turning points. Both report those to a
+`RunningPeak`, and nothing is decided anywhere else.
+"""
 
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -6,11 +10,12 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from dynamics import checks
-from dynamics.arrays import Array, norms
-from dynamics.model import Gauge
+from dynamics.arrays import Array, namespace, norms
+from dynamics.model import RTOL, Gauge
 from dynamics.tables import Result
 
 MARGIN = 1e-8  # ε, as a share of the ceiling on the rate at t = 0
+LEAST_FALL = 1e-7  # some fifty times the error in a value; large weights add their rounding
 HIDDEN_HORIZON = 1000.0
 
 Number = TypeVar("Number")
@@ -41,33 +46,67 @@ class Opening(NamedTuple):
     rate: Array
     speed: Array
     margin: Array  # ε
-
-
-class Summit(NamedTuple):
-    """What a search found."""
-
-    time: Array
-    rate: Array
-    value: Array
-    low: Array  # the curve's least value before `time`
-    on_jump: Array
-    until: Array
-    certified: Array
+    least_fall: Array
 
 
 def opening(gauge: Gauge, states: Array) -> Opening:
-    at = gauge.flow.expand(states)
+    at, gain, size = gauge.flow.expand(states), gauge.measure.gain, norms(states)
     reading, speed = gauge.measure.read(at), norms(at.velocity[0])
-    margin = gauge.measure.gain * np.maximum(MARGIN * speed, gauge.scale.least_speed(states))
-    return Opening(reading.value, reading.rate[0], speed, margin)
+    margin = gain * np.maximum(MARGIN * speed, gauge.scale.least_speed(size))
+    least_fall = LEAST_FALL + 10 * RTOL * gain * size
+    return Opening(reading.value, reading.rate[0], speed, margin, least_fall)
 
 
-def settled(gain: Array, speed: Array, best: Array, margin: Array) -> Array:
-    """The certificate. The speed never grows, so gain × speed caps every later rate.
+class RunningPeak(NamedTuple):
+    """What is known of a curve so far, for one start or for many lanes, on NumPy or JAX.
 
-    `best` is the greatest rate so far, or 0 if that is more.
+    Points are reported in time order, through the ``with_`` methods.
     """
-    return gain * speed <= best + margin
+
+    margin: Array
+    rate: Array  # the greatest so far: the initial rate or 0, until one of those is beaten
+    time: Array
+    value: Array
+    low: Array  # the least value before `time`
+    lowest: Array  # the least value so far
+    nearest_jump: Array  # the moment nearest to `time` at which a weight reached 0
+    last_jump: Array
+
+    @classmethod
+    def at_start(cls, first: Opening) -> "RunningPeak":
+        zero, value = np.zeros_like(first.rate), first.value
+        best = np.maximum(first.rate, 0)
+        return cls(first.margin, best, zero, value, value, value, zero - 1, zero - 1)
+
+    def with_value(self, value: Array) -> "RunningPeak":
+        return self._replace(lowest=namespace(self.margin).minimum(self.lowest, value))
+
+    def is_beaten_by(self, rate: Array, since: Array) -> Array:
+        """Whether the greatest `rate` of a stretch that began at `since` is a new peak.
+
+        Of peaks that tie within ε the earliest stands, but a climb is followed to its top.
+        """
+        climbing = (self.time == since) & (since > 0)
+        return rate > self.rate + self.margin * namespace(self.margin).where(climbing, 1e-5, 1.0)
+
+    def with_peak(self, is_new: Array, time: Array, rate: Array, value: Array) -> "RunningPeak":
+        where = namespace(self.margin).where
+        return self._replace(
+            rate=where(is_new, rate, self.rate),
+            time=where(is_new, time, self.time),
+            value=where(is_new, value, self.value),
+            low=where(is_new, self.lowest, self.low),
+        )
+
+    def with_jump(self, jumped: Array, time: Array) -> "RunningPeak":
+        where = namespace(self.margin).where
+        last = where(jumped, time, self.last_jump)
+        nearer = abs(last - self.time) < abs(self.nearest_jump - self.time)
+        return self._replace(last_jump=last, nearest_jump=where(nearer, last, self.nearest_jump))
+
+    def certificate_holds(self, ceiling: Array) -> Array:
+        """The speed never grows, so a `ceiling` of gain × speed caps every later rate."""
+        return ceiling <= self.rate + self.margin
 
 
 def horizon(gauge: Gauge, until: float | None) -> float:
@@ -76,25 +115,26 @@ def horizon(gauge: Gauge, until: float | None) -> float:
     return np.inf if gauge.flow.concave else HIDDEN_HORIZON
 
 
-def judge(gauge: Gauge, start: Opening, summit: Summit) -> dict[str, Any]:
-    """The fields of `Findings`, as arrays."""
-    abrupt = summit.rate > np.maximum(start.rate, 0) + start.margin
-    never = ~abrupt & (start.rate < -start.margin)
-    rate = np.where(abrupt, summit.rate, np.maximum(start.rate, 0))
+def judge(
+    gauge: Gauge, start: Opening, peak: RunningPeak, until: Array, certified: Array
+) -> dict[str, Any]:
+    """The fields of `Findings`, as arrays, after a search that went as far as `until`."""
+    abrupt, falling = peak.rate > np.maximum(start.rate, 0), start.rate < -start.margin
+    never = falling & ~abrupt
     defined = start.rate > gauge.measure.gain * gauge.scale.rounding()
-    fall = np.where(abrupt | never, start.value - summit.low, 0.0)
-    fall = np.where((fall > 1e-9) | (start.rate < -start.margin), np.maximum(fall, 0), 0.0)
+    depth = start.value - np.where(abrupt, peak.low, peak.lowest)
+    fell = falling | (abrupt & (depth > start.least_fall))
     return {
-        "time": np.where(abrupt, summit.time, np.where(never, np.inf, 0.0)),
-        "rate": rate,
+        "time": np.where(never, np.inf, peak.time),
+        "rate": peak.rate,
         "initial_rate": start.rate,
-        "ratio": rate / np.where(defined, start.rate, np.nan),
+        "ratio": peak.rate / np.where(defined, start.rate, np.nan),
         "abrupt": abrupt,
-        "certified": summit.certified > 0,
+        "certified": certified > 0,
         "initial_value": start.value,
-        "value": np.where(abrupt, summit.value, np.where(never, np.nan, start.value)),
-        "fall": fall,
-        "recovery": abrupt & ((fall > 0) | (start.rate < -start.margin)),
-        "on_jump": abrupt & (summit.on_jump > 0),
-        "until": summit.until,
+        "value": np.where(never, np.nan, peak.value),
+        "fall": np.where(fell, depth, 0.0),
+        "recovery": abrupt & fell,
+        "on_jump": abrupt & (abs(peak.nearest_jump - peak.time) <= 1e-7 * peak.time),
+        "until": until,
     }

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from cases import Textbook, poster_task, random_learner, random_task, seeds
 from hypothesis import given
+from hypothesis import strategies as st
 from scipy import sparse
 from scipy.optimize import approx_fprime
 from scipy.special import lambertw
@@ -105,6 +106,30 @@ def test_other_solvers_agree(method, floor):
     wanted = dy.integrate(task, start, **options)
     np.testing.assert_allclose(run.weights, wanted.weights, atol=3e-6)
     np.testing.assert_allclose(run.at(7.7).weights, wanted.at(7.7).weights, atol=3e-6)
+
+
+def test_a_stall_with_hidden_structure_is_crossed():
+    task = dy.Task.from_violations(
+        [[3, 1, 2], [1, 1, 3], [1, 3, 3], [1, 1, 0], [3, 1, 3], [3, 0, 1], [1, 2, 0], [0, 0, 0]],
+        training=[45, 2, 1, 2, 11, 0, 2, 2],
+        inputs="xxxxyyyy",
+        overt="aabcaabc",
+    )
+    run, wanted = (
+        dy.integrate(task, [-60, 60, -40], times=[1e5], method=m) for m in (None, "Radau")
+    )
+    assert run.stats.steps < 10_000
+    np.testing.assert_allclose(run.weights, wanted.weights, atol=1e-6)
+
+
+@given(seeds, st.integers(2, 9))
+def test_no_size_of_start_stalls_the_solver(seed, digits):
+    rng = np.random.default_rng(seed)
+    task, size = random_task(rng, inputs=rng.integers(1, 4), hidden=seed % 2), 10.0**digits
+    start = size * rng.random(len(task.constraints))
+    run = dy.integrate(task, start, times=[0, 1000 * size], learner=dy.MaxEnt(None, seed % 3 == 0))
+    assert run.stats.steps < 15_000
+    assert run.log_likelihood[1] >= run.log_likelihood[0]
 
 
 def test_a_wider_tolerance_takes_fewer_steps():

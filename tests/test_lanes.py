@@ -179,7 +179,7 @@ def test_coasting_saves_steps_and_misses_no_later_peak(monkeypatch):
     monkeypatch.setattr(sweep_jobs, "LEEWAY", 0.0)
     with watching() as strict_history:
         wanted = ph.sweep(task, starts, compiled=True)
-    assert any(np.isinf(Notes(*after.notes).blur).any() for _, after in history)
+    assert any(np.isinf(Notes.of(after).error_bound).any() for _, after in history)
     assert steps_in(history) < 0.75 * steps_in(strict_history)
     for name in (*FIELDS, "time", "abrupt", "certified"):
         np.testing.assert_allclose(getattr(found, name), getattr(wanted, name), atol=1e-10)
@@ -192,14 +192,14 @@ def test_the_blur_covers_the_error_of_coasting(seed):
     start, book, model = rng.normal(0, 2, len(task.constraints)), Textbook(task), model_of(task)
     with watching() as history:
         ph.sweep(task, [start], compiled=True, until=30)
-    coasted = [after for _, after in history if 0 < Notes(*after.notes).blur[0] < np.inf]
+    coasted = [after for _, after in history if 0 < Notes.of(after).error_bound[0] < np.inf]
     assume(coasted)
     last = coasted[-1]
     state = model.packing.unpack(last.state[:, 0], model.states(start))
     error = book.gradient(model.weights(state, start)) - book.gradient(
         book.weights(start, last.time)[0]
     )
-    assert np.linalg.norm(book.d) * np.linalg.norm(error) < Notes(*last.notes).blur[0]
+    assert np.linalg.norm(book.d) * np.linalg.norm(error) < Notes.of(last).error_bound[0]
 
 
 def test_coasting_does_not_cost_a_certificate_that_comes_just_in_time():

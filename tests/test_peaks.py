@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 from cases import Textbook, random_learner, random_task, reference, seeds, task_of
-from hypothesis import given
-from scipy.optimize import minimize_scalar
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from scipy.optimize import brentq, minimize_scalar
 from scipy.stats import binomtest
 
 import dynamics as dy
 import phase as ph
+from dynamics import measures
 
 FOUR = dy.examples.four_candidates()
 
@@ -142,6 +144,86 @@ def test_no_sampled_rate_beats_the_peak_and_every_turn_is_an_inflection(seed):
     steps = np.diff(rate)
     clear = np.sign(steps[np.abs(steps) > 1e-8])
     assert len(ph.inflections(task, start, until=60, **how)) >= np.count_nonzero(np.diff(clear))
+
+
+def searches(task, start, **how):
+    """One start, by each engine."""
+    yield ph.find_peak(task, start, **how)
+    yield ph.sweep(task, [start], compiled=False, **how)[0]
+
+
+def test_a_peak_a_thousand_times_narrower_than_the_stretch_it_lies_in():
+    task, start = (
+        dy.Task.from_violations([[2, 3, 2], [3, 2, 0], [2, 1, 0]], legal=[0]),
+        [9822, 1067, 7760],
+    )
+    for peak in searches(task, start, measure="accuracy"):
+        assert (peak.rate, peak.time) == pytest.approx((0.75, 1127.5), rel=1e-6)
+    turns = ph.inflections(task, start, until=3000, measure="accuracy")
+    assert [turn.rate for turn in turns if turn.kind == "fastest"] == pytest.approx([0.75, 16 / 27])
+
+
+def rates_as_pairs_change_sides(task, start, learner, until):
+    run = dy.integrate(task, start, until=until, learner=learner, rtol=1e-13)
+    differences = Textbook(task).differences
+    sides = np.sign(run.weights @ differences)
+    for k, pair in zip(*np.nonzero(sides[:-1] * sides[1:] < 0), strict=True):
+        gap = differences[:, pair]
+        moment = brentq(lambda t, gap=gap: run.at(t).weights @ gap, *run.times[k : k + 2])
+        yield run.at(moment).accuracy_rate
+
+
+@settings(max_examples=40)
+@given(seeds, st.integers(1, 9), st.booleans())
+def test_no_change_of_sides_beats_the_peak_at_any_size_of_start(seed, digits, floor):
+    rng = np.random.default_rng(seed)
+    task, size = random_task(rng, inputs=rng.integers(1, 4)), 10.0**digits
+    start = size * rng.uniform(0 if floor else -1, 1, len(task.constraints))
+    learner = dy.MaxEnt(nonnegative=floor)
+    rates = [*rates_as_pairs_change_sides(task, start, learner, 1000 * size)]
+    assume(rates)
+    one, other = searches(task, start, measure="accuracy", learner=learner)
+    error = 1e-7 + 1e-12 * size  # the weights themselves are rounded
+    assert one.certified and other.certified
+    assert one.rate == pytest.approx(other.rate, abs=error)
+    assert one.rate > max(rates) - error
+
+
+def test_narrow_peaks_are_found_among_pairs_too_many_to_list(monkeypatch):
+    rng = np.random.default_rng(1)
+    scores, start = rng.normal(size=(3, 8)), rng.normal(0, 2e4, 3)
+    listed = ph.sweep(
+        dy.Task.from_scores(scores, legal=range(4)), [start], measure="accuracy", compiled=False
+    )
+    monkeypatch.setattr(measures, "CROWDED", 1)
+    summed = ph.find_peak(dy.Task.from_scores(scores, legal=range(4)), start, measure="accuracy")
+    assert summed.abrupt
+    assert (summed.rate, summed.time) == pytest.approx((listed.rate[0], listed.time[0]), rel=1e-6)
+
+
+def test_a_solvers_error_is_not_a_fall():
+    task = dy.Task.from_violations(
+        [[1, 3, 1], [0, 1, 3], [2, 3, 3], [0, 2, 1], [0, 1, 1], [0, 2, 0]],
+        training=[85, 0, 0, 89, 0, 0],
+        inputs="aaabbb",
+    )
+    for peak in searches(task, [-210, 90, 30], measure="accuracy"):
+        assert (peak.abrupt, peak.recovery, peak.fall) == (True, False, 0)
+
+
+def test_of_tied_peaks_the_earliest_stands():
+    # Two copies of one task, with constraints of their own; the second waits on a longer plateau.
+    scores = np.kron(np.eye(2), np.eye(4))
+    task = dy.Task.from_scores(scores, legal=[0, 1, 4, 5], inputs="aaaabbbb")
+    first = ph.find_peak(FOUR, [30, -30, 0, 0], measure="accuracy")
+    for later in 1e4, 2e4:
+        start = [30, -30, 0, 0, later, -later, 0, 0]
+        turns = ph.inflections(task, start, until=5 * later, measure="accuracy")
+        assert turns[0].rate == pytest.approx(turns[-1].rate, abs=1e-9)
+        for peak in searches(task, start, measure="accuracy"):
+            assert (peak.time, peak.rate) == pytest.approx(
+                (2 * first.time, first.rate / 4), rel=1e-5
+            )
 
 
 @pytest.mark.parametrize(("count", "total"), [(0, 20), (7, 20), (20, 20)])
