@@ -58,22 +58,25 @@ def convergence(task: Task, start: Start = None, *, learner: MaxEnt | None = Non
     model = model_of(task, learner, reduce=False)
     concave_only(model, "bounds on convergence")
     origin, best = model.start(start), equilibrium(task, start, learner=learner)
-    ends = best.finite_part[None]
+    base, reach = best.finite_part, np.zeros(1)
     if not best.finite:
-        reach = np.geomspace(0.01, 1e5, 141) / max(model.scale.extent, 1e-12)
-        base = best.finite_part
+        reach = np.append(np.geomspace(0.01, 1e5, 141), 0) / max(model.scale.extent, 1e-12)
         if model.plain:  # begin the ray level with the start
             base = base + best.escape * (best.escape @ (origin - base))
             reach = np.concatenate([-reach[100::-4], reach])
-        ends = base + np.append(reach, 0)[:, None] * best.escape
     fractions = np.linspace(0, 1, 41 if best.finite else 5)[1:, None, None]
-    points = np.vstack([origin, *((1 - fractions) * origin + fractions * ends)])
-    heights, speeds = survey(
-        model, points, lambda at: np.array([model.compact.objective(at), norms(at.velocity[0])])
-    ).T
-    distances = np.linalg.norm(points - origin, axis=1)
+
+    def measured(points: Floats) -> Floats:
+        heights, speeds = survey(
+            model, points, lambda at: np.array([model.compact.objective(at), norms(at.velocity[0])])
+        ).T
+        return np.array([heights, speeds, np.linalg.norm(points - origin, axis=1)])
+
+    parts = np.array_split(reach[:, None], 1 + len(reach) * len(origin) // 100_000)
+    points = (np.vstack(origin + fractions * (base + x * best.escape - origin)) for x in parts)
+    heights, speeds, distances = np.hstack([measured(origin[None]), *map(measured, points)])
     return Convergence(
-        distance=float(model.distance(ends[0] - origin)) if best.finite else np.inf,
+        distance=float(model.distance(best.finite_part - origin)) if best.finite else np.inf,
         initial_speed=float(speeds[0]),
         _distances=distances,
         _shortfalls=np.maximum(best.objective - heights, 0),

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Floats, norms
-from .escape import ZERO, can_be_positive, escape_direction, flat_directions
+from . import checks, neutral
+from .arrays import Floats
+from .escape import find_escape
 from .flow import Flow
 from .learners import MaxEnt
 from .model import Model, model_of
@@ -15,6 +16,7 @@ from .softmax import groups
 from .tables import Columns, Tabular
 from .task import Start, Task
 from .trajectory import integrate
+from .units import mobility, natural_units, rescaled
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,29 +27,38 @@ class Equilibrium(Tabular):
     finite: bool
     log_likelihood: float  # per token, without the prior's penalty
     probabilities: Floats  # of each candidate, given its input
-    rates: Floats  # the eigenvalues of H, slowest first, among the weights free to move
     escape: Floats  # the unit direction of unlimited growth, or zeros
     finite_part: Floats  # finite_part + s × escape tends to the optimum as s grows
     certified: bool  # False with hidden structure, where another maximum may be higher
     objective: float = field(repr=False)  # the log-likelihood less the prior's penalty
     model: Model = field(repr=False)
+    _limit: Flow = field(repr=False)  # among the candidates that keep some probability
+
+    @cached_property
+    def rates(self) -> Floats:
+        """The eigenvalues of H, slowest first, among the weights that are free to move."""
+        moves = (self.weights > 0) | (self._limit.floor is None)
+        rates = _eigenvalues(self._limit, self.finite_part, np.flatnonzero(moves))
+        return np.where(rates > 1e-14 * rates.max(initial=0), rates, 0.0)
 
     @cached_property
     def neutral(self) -> Floats:
         """Orthonormal rows: the directions in which the objective never changes."""
-        return neutral_directions(self.model.flow).T
+        units = natural_units(self.model.flow)
+        directions = neutral.neutral_directions(rescaled(self.model.flow, units))
+        return np.linalg.qr(directions / units[:, None])[0].T
 
     @cached_property
+    def equivalent_change(self) -> Floats | None:
+        """A change that moves a finite weight, keeps above any floor, and fits as well; or None."""
+        units = natural_units(self._limit)
+        change = neutral.equivalent_change(rescaled(self._limit, units), self.weights * units)
+        return None if change is None else change / units
+
+    @property
     def unique(self) -> bool:
-        """Whether these are the only weights that fit so well."""
-        if not self.finite or not self.neutral.size:
-            return self.finite
-        if not self.model.learner.nonnegative:
-            return False
-        walls = self.neutral.T[(self.weights == 0) & (norms(self.neutral) > ZERO)]
-        if len(walls) < len(self.neutral) or np.linalg.matrix_rank(walls) < len(self.neutral):
-            return False
-        return not can_be_positive(walls, walls[:0]).any()
+        """Whether the weights are finite, and the only ones that fit so well."""
+        return self.finite and self.equivalent_change is None
 
     @property
     def observed(self) -> Floats:
@@ -81,10 +92,6 @@ class Equilibrium(Tabular):
         return {"constraint": list(self.model.task.constraints), "weight": self.weights}
 
 
-def neutral_directions(flow: Flow) -> Floats:
-    return flat_directions(flow, flow.scores[:, np.flatnonzero(flow.mass[:, 0])])
-
-
 def equilibrium(task: Task, start: Start = None, *, learner: MaxEnt | None = None) -> Equilibrium:
     """The weights and probabilities that the learner tends to.
 
@@ -92,48 +99,62 @@ def equilibrium(task: Task, start: Start = None, *, learner: MaxEnt | None = Non
     is reached.
     """
     model = model_of(task, learner, reduce=False)
-    flow, origin = model.flow, model.start(start)
-    attested = flow.training[:, 0] > 0
+    origin, units = model.start(start), natural_units(model.flow)
+    attested = model.flow.training[:, 0] > 0
     if task.hidden:
-        settled = integrate(task, origin, times=[1000], learner=learner, rtol=1e-8, atol=1e-9)
-        near = climb(flow, model.scale, settled.weights[0])
+        run = integrate(task, origin, times=[1000], learner=learner, rtol=1e-8, atol=1e-9)
+        near = climb(rescaled(model.flow, units), run.weights[0] * units)
         assert near.parses is not None
-        guess, attested = near.weights[:, 0], attested & (near.parses.terms[0][:, 0] > 1e-8)
+        guess, attested = near.weights[:, 0] / units, attested & (near.parses.terms[0][:, 0] > 1e-8)
     else:
-        guess = _best_guess(flow)
+        guess = _best_guess(model.compact)
 
-    escape = escape_direction(flow, attested)
-    survives = np.ones(len(attested), bool)
-    limit = flow
-    climbed = model.compact
-    if escape is not None:
-        heights = flow.scores.T @ escape[:, None]
-        behind = flow.inputs.spread(flow.inputs.max(heights)) - heights
-        survives = behind[:, 0] <= max(1e-9 * behind.max(), behind[attested].max())
-        limit = climbed = _restricted(flow, np.flatnonzero(survives))
-    top = climb(climbed, model.scale, guess)
-    weights = top.weights[:, 0]
-    if flow.floor is None:
-        still = neutral_directions(flow)
-        weights = weights + still @ (still.T @ (origin - weights))
+    found = None
+    if neutral.unpenalised(model.flow).size:
+        found = find_escape(rescaled(model.flow, units), attested, mobility(units))
+    escape, survives = np.zeros(len(origin)), np.ones(len(attested), bool)
+    limit, climbed = model.flow, model.compact
+    if found is not None:
+        escape, survives = found.direction / units, found.survives
+        escape /= np.linalg.norm(escape)
+        limit = climbed = _restricted(model.flow, np.flatnonzero(survives))
+    natural = rescaled(climbed, units)
+    top = climb(natural, guess * units)
+    weights = top.weights[:, 0] / units
+    if model.flow.floor is None and neutral.unpenalised(model.flow).size:
+        ends = weights * units, origin * units
+        weights = neutral.nearest_equivalent(rescaled(model.flow, units), *ends, mobility(units))
+        weights /= units
 
     probabilities = np.zeros(len(survives))
     probabilities[survives] = limit.expand(weights[:, None]).choices.terms[0][:, 0]
-    escape = np.zeros(len(weights)) if escape is None else escape
-    moves = np.flatnonzero((weights > 0) | (escape > 0) | (flow.floor is None))
-    rates = np.linalg.eigvalsh(climbed.curvature(top)[np.ix_(moves, moves)])
     return Equilibrium(
         weights=np.where(escape == 0, weights, np.copysign(np.inf, escape)),
-        finite=not escape.any(),
-        log_likelihood=float(climbed.log_likelihood(top)[0]),
+        finite=found is None,
+        log_likelihood=float(natural.log_likelihood(top)[0]),
         probabilities=probabilities[task.geometry.unsort],
-        rates=np.where(rates > 1e-14 * rates.max(initial=0), rates, 0.0),
         escape=escape,
         finite_part=weights,
         certified=not task.hidden,
-        objective=float(climbed.objective(top)[0]),
+        objective=float(natural.objective(top)[0]),
         model=model,
+        _limit=limit,
     )
+
+
+def _eigenvalues(flow: Flow, weights: Floats, among: np.ndarray) -> Floats:
+    at = flow.expand(weights[:, None])
+    if len(among) <= flow.scores.shape[1] or not flow.concave:
+        return np.linalg.eigvalsh(flow.curvature(at)[np.ix_(among, among)])
+    # Among weights with one prior, the data reach no more directions than there are candidates.
+    root = flow.curvature_root(at).T[among]
+    pulls = np.zeros(len(among)) if flow.stiffness is None else flow.stiffness[among, 0]
+    blocks = {pull: np.linalg.qr(root[pulls == pull], mode="r") for pull in np.unique(pulls)}
+    reached, counts = np.vstack([*blocks.values()]), [len(block) for block in blocks.values()]
+    checks.affordable(4 * len(reached) ** 2, "the rates of this equilibrium")
+    inside = np.linalg.eigvalsh(reached @ reached.T + np.diag(np.repeat([*blocks], counts)))
+    outside = np.repeat([*blocks], np.unique(pulls, return_counts=True)[1] - counts)
+    return np.sort(np.concatenate([inside, outside]))
 
 
 def _best_guess(flow: Flow) -> Floats:

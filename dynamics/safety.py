@@ -1,6 +1,7 @@
 """A ball of starts, none of which is abrupt. The proof is in docs/bounds.md."""
 
 from collections.abc import Callable
+from itertools import chain, islice
 
 import numpy as np
 
@@ -9,8 +10,10 @@ from .flow import Flow
 from .learners import MaxEnt
 from .model import model_of
 from .smoothness import Smoothness, concave_only, smoothness
+from .stepping import Stepper
+from .steps import Step, Work
 from .task import Start, Task
-from .trajectory import integrate
+from .trajectory import DEFAULT_ATOL, DEFAULT_RTOL
 
 ALLOWANCE = 0.999  # for checking the conditions at the solver's steps, not at every moment
 
@@ -28,12 +31,13 @@ def safe_radius(task: Task, around: Start = None, *, learner: MaxEnt | None = No
     if measure.gain <= 1e-14 * model.scale.extent:
         return np.inf  # the rate is 0 from every start
     d = measure.d / measure.gain  # type: ignore[union-attr]
-    run = integrate(task, around, times=[1e8 / model.scale.steepness], learner=learner)
-    times = run.path.fine_times(1)
+    state = model.states(model.start(around))
+    stepper = Stepper(model.compact, model.scale, None, DEFAULT_RTOL, DEFAULT_ATOL, Work())
+    steps = stepper.steps(state, 0.0, 1e8 / model.scale.steepness)
+    path = chain([state], (point for step in steps for point in _points(step)))
 
     best, slowing, opening = 0.0, np.inf, None
-    for part in np.array_split(times, 1 + len(times) // 32):
-        states = model.states(run.path(part))
+    while states := list(islice(path, 32)):
         near = _Near(np.array([_local(model.compact, d, state) for state in states]).T, constants)
         opening = opening or _Near(near.rows[:, :1], constants)
         until_now = np.minimum.accumulate(np.minimum(near.slowing_radius(), slowing))
@@ -43,13 +47,23 @@ def safe_radius(task: Task, around: Start = None, *, learner: MaxEnt | None = No
     return float(ALLOWANCE * best)
 
 
+def _points(step: Step) -> Floats:
+    count = step.piece.nodes if step.piece.nodes > 8 else 1
+    return step(np.linspace(step.start, step.end, count + 1)[1:]).T
+
+
 def _local(flow: Flow, d: Floats, state: Floats) -> list[float]:
     """What the proof needs at one point of the centre's trajectory. Here ‖d‖ = 1."""
     at = flow.expand(state[:, None])
-    H, g = flow.curvature(at), at.velocity[0][:, 0]
-    Hd = H @ d
-    squares = [g @ g, g @ H @ g, d @ Hd, Hd @ Hd, Hd @ H @ Hd, (H @ Hd) @ (H @ Hd)]
-    return [d @ g, Hd @ g, np.linalg.eigvalsh(H)[-1], *np.sqrt(np.maximum(squares, 0))]
+    root, g = flow.curvature_root(at), at.velocity[0][:, 0]
+
+    def H(x: Floats) -> Floats:
+        return root @ x @ root + (0 if flow.stiffness is None else flow.stiffness[:, 0] * x)
+
+    Hd = H(d)
+    squares = [g @ g, g @ H(g), d @ Hd, Hd @ Hd, Hd @ H(Hd), H(Hd) @ H(Hd)]
+    top = flow.modes(state[:, None]).rates.max()
+    return [d @ g, Hd @ g, top, *np.sqrt(np.maximum(squares, 0))]
 
 
 class _Near:

@@ -16,8 +16,18 @@ def report(setting: Setting, options: Namespace) -> Report:
     task, out = setting.task, setting.report(start=False, test=False)
     best = dy.equilibrium(task, setting.start, learner=setting.learner)
     predicted = np.bincount(task.forms, best.probabilities)[task.forms]
-    extras = ("unique", "observed", "total_log_likelihood", "aic", "aicc", "bic")
+    extras = (
+        "unique",
+        "equivalent_change",
+        "observed",
+        "total_log_likelihood",
+        "aic",
+        "aicc",
+        "bic",
+    )
     out.data |= as_data(best) | {name: getattr(best, name) for name in extras}
+    if options.json:
+        out.data["rates"] = best.rates
     out.data |= {"inputs": task.inputs, "candidates": task.candidates, "predicted": predicted}
 
     weights = [
@@ -33,11 +43,10 @@ def report(setting: Setting, options: Namespace) -> Report:
         out.item(
             "A prior (--prior-sd) gives finite weights. The probabilities below are the limits."
         )
-    elif not best.unique:
-        out.heading(
-            "These weights are not unique: others give the same probabilities. One such change is"
-        )
-        out.item(out.weights(best.neutral[0]))
+    if best.equivalent_change is not None:
+        which = "These weights" if best.finite else "The finite weights"
+        out.heading(f"{which} are not unique: others fit exactly as well. One such change is")
+        out.item(out.weights(best.equivalent_change))
     if not best.certified:
         out.heading(
             "With hidden structure this is a local maximum; another --start may find a higher one."

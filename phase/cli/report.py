@@ -48,7 +48,7 @@ class Report:
 
     def weights(self, weights: Floats, most: int = 10) -> str:
         """The nonzero weights by name; of many, the largest."""
-        nonzero = np.flatnonzero(np.abs(weights) > 1e-12)
+        nonzero = np.flatnonzero(np.abs(weights) > 1e-12 * min(np.abs(weights).max(), 1))
         shown = np.sort(nonzero[np.argsort(-np.abs(weights[nonzero]), kind="stable")[:most]])
         parts = [f"{self.task.constraints[i]}={weights[i]:.5g}" for i in shown]
         if len(nonzero) > most:
