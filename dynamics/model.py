@@ -123,12 +123,21 @@ class Model:
         return Gauge(self.compact, self.scale, self.measure(name))
 
 
-def model_of(task: Task, learner: MaxEnt | None = None, *, reduce: bool = True) -> Model:
-    """The model, kept with the task so that repeated calls do not rebuild it."""
+def model_of(
+    task: Task, learner: MaxEnt | None = None, *, reduce: bool = True, limit_only: bool = False
+) -> Model:
+    """The model, kept with the task so that repeated calls do not rebuild it.
+
+    With `limit_only`, the caller needs where learning ends, and not the way there.
+    """
     if not isinstance(task, Task):
         raise ValueError(f"expected a Task, as from read_tableau; found {type(task).__name__}")
     if not isinstance(learner, MaxEnt | None):
         raise ValueError(f"only MaxEnt learners have a flow; for {learner!r}, use simulate")
+    if (source := task.source) and (
+        why := source.changes_limit if limit_only else source.changes_path
+    ):
+        raise ValueError(why)
     learner = learner or MaxEnt()
     if learner.prior is not None:  # its arrays or mappings may have changed since last time
         return Model(task, learner, reduce)

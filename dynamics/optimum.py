@@ -98,7 +98,7 @@ def equilibrium(task: Task, start: Start = None, *, learner: MaxEnt | None = Non
     `start` decides only the neutral directions and, with hidden structure, which local maximum
     is reached.
     """
-    model = model_of(task, learner, reduce=False)
+    model = model_of(task, learner, reduce=False, limit_only=True)
     origin, units = model.start(start), natural_units(model.flow)
     attested = model.flow.training[:, 0] > 0
     if task.hidden:

@@ -14,6 +14,7 @@ from .arrays import Array, Floats, Ints, frozen, is_sparse, numbered
 from .choices import ForcedChoice
 from .features import conjunctions
 from .naming import Names, listed_pairs
+from .source import Source
 
 if TYPE_CHECKING:
     from .geometry import Geometry
@@ -41,6 +42,7 @@ class Task:
     overt: tuple[Any, ...] | None = None
     short_names: tuple[str, ...] = ()
     layout: str | None = None  # of the file that it came from
+    source: Source | None = None
 
     @classmethod
     def from_scores(

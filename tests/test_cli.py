@@ -100,6 +100,20 @@ def test_fit_is_non_negative_unless_signed_and_its_output_is_a_start(cli, tmp_pa
     assert from_file["weights"] == cli("fit h.txt --json --prior-sd 2")["weights"]
 
 
+def test_what_was_read_is_said_and_can_be_overridden(cli, tmp_path):
+    (tmp_path / "h.csv").write_text("word,form,A,B,gloss,seen\nx,a,-1,0,cat,3\nx,b,0,-1,cat,1\n")
+    line = "fit h.csv --column frequency=seen --drop B"
+    said = "frequencies from 'seen'; cells taken as scores, not violations; left out 'B'"
+    assert said in " ".join(cli(line).split())
+    found = cli(f"{line} --signs violations --json")
+    assert (found["task"]["signs"], found["weights"]) == ("violations", pytest.approx([np.log(3)]))
+
+
+def test_a_start_from_another_sheet(cli, tmp_path):
+    writers.workbook(tmp_path / "b.xlsx", model=ROWS, start=[["NC", 4]])
+    assert cli("run b.xlsx --sheet model --start-sheet start --json")["start"] == [0, 4]
+
+
 def test_sweep_streams_the_same_results_as_python(cli, monkeypatch):
     monkeypatch.setattr(sweep, "WEIGHTS_AT_ONCE", 400)
     found = cli("sweep --noise 3 --starts 250 --seed 4 --out peaks.csv --json")

@@ -80,12 +80,31 @@ QUIRKS = {
     "margin": [["", *row] for row in ROWS],
     "row numbers": [[str(k or ""), *row] for k, row in enumerate(ROWS)],
     "continued inputs": [ROWS[0], ROWS[1], [" ", *ROWS[2][1:]], ["", *ROWS[3][1:]], *ROWS[4:]],
-    "repeated rows": [
-        *ROWS[:2],
-        ["/pat/", "pa", "1", "", "1"],
-        *ROWS[3:],
-        ["/pat/", "pa", "2", "0", "1"],
+    "a whole input twice": [
+        *ROWS[:4],
+        *([*r[:2], str(float(r[2]) / 2), *r[3:]] for r in ROWS[4:] * 2),
     ],
+    "counts last": [[*r[:2], *r[3:], "obs" if r is ROWS[0] else r[2]] for r in ROWS],
+    "n last": [[*r[:2], *r[3:], "n" if r is ROWS[0] else r[2]] for r in ROWS],
+    "constraints first": [[*r[3:], *r[:3]] for r in ROWS],
+    "other names": [["UR", "SR", "Obs. Prob", *ROWS[0][3:]], *ROWS[1:]],
+    "a gloss": [[*r[:2], f"word {k}" if k else "meaning", *r[2:]] for k, r in enumerate(ROWS)],
+    "a remark in the margin": [ROWS[0], [*ROWS[1], "", "check this"], *ROWS[2:]],
+    "notes on the left": [[("", "nouns")[k == 1], *r] for k, r in enumerate(ROWS)],
+    "notes left of OTSoft": [[("", "verbs")[k == 5], *r] for k, r in enumerate(OTSOFT)],
+    "subjects": [[str(1 + k // 4) if k else "Subject", *r] for k, r in enumerate(ROWS)],
+    "prior rows": [["", "", "mu", 0, 0, 0], ["", "", "sigma", 9, 9, 9], *ROWS],
+    "prior rows below": [ROWS[0], ["mu", "", "", 0, 0, 0], ["", "sigma", "", 9, 9, 9], *ROWS[1:]],
+    "a row of classes": [["", "", "", "Markedness", "Faithfulness"], *ROWS],
+    "free labels on both rows": [
+        ["", "", "data", *ROWS[0][3:]],
+        ["a", "b", "", "NC", "M", "D"],
+        *ROWS[1:],
+    ],
+    "dittos": "\n".join(
+        map("\t".join, [*ROWS[:2], ['"', *ROWS[2][1:]], ['"', *ROWS[3][1:]], *ROWS[4:]])
+    ),
+    "fatal counts": each_number(lambda x: {"2": "2!", "1": "*!"}.get(x, x)),
     "OTSoft": OTSOFT,
     "OTSoft without short names": [OTSOFT[0], *OTSOFT[2:]],
     "OT-Help": [*OTSOFT, ["[end of tableaux]"], ["[minimal weight]", "1"]],
@@ -178,11 +197,13 @@ PRAAT = writers.praat(dy.examples.four_candidates())[0]
         ("\t\tA\tB\na\t5\t1\t1\n", "after three empty cells"),
         ('Input,Output,Frequency,A\na,"b,1,1\n', "line 2: a quotation mark"),
         (each_number(lambda x: "0"), "no frequencies"),
-        (widened("tab.prob"), "tab.prob"),
-        (widened("Harmony"), "'Harmony' is not a constraint"),
-        (widened("Probability"), "'Probability'"),
-        ([["UR", "SR", "ID", "winner", "A"], ["a", "b", 1, 1, 0]], "'winner' is out of place"),
-        ([["Input", "Output", "A", "Frequency"], ["a", "b", 1, 1]], "out of place"),
+        (changed(2, 4, "#DIV/0!"), "line 3, cell 5: expected a number; found '#DIV/0!'"),
+        (widened("Extra", "#N/A"), "line 2, cell 7: expected a number"),
+        (widened("Extra", "x"), "line 2, cell 7: expected a number"),
+        (widened("Probability"), "'Frequency' or 'Probability' could give.*--column frequency="),
+        (widened("Z", "2"), "'Z' could be a constraint or a result.*--drop"),
+        (widened("Candidate", "word"), "'Output' or 'Candidate' could be the candidate"),
+        ([[*r[:2], *r[3:]] for r in ROWS], "no column of frequencies"),
         (PRAAT, "no frequencies.*PairDistribution"),
         (PRAAT.replace("1 tableaus", "1000000000 tableaus"), "line 11: .* declares 1,000,000,000"),
         (PRAAT.replace('"x2" 0', '"x2"'), "does not hold that many|expected"),
@@ -216,32 +237,22 @@ def test_old_praat_files_and_their_decorations(save):
         )
 
 
-def book_with(path, **sheets):
-    book = openpyxl.Workbook()
-    for title, rows in sheets.items():
-        page = book.create_sheet(title)
-        for row in rows:
-            page.append(row)
-    book.save(path)
-    return path
-
-
 def test_a_solver_sheet(tmp_path):
     rows = [[None] * 3 + ROWS[0][3:], [None, None, "N", 0.5, 0, 2, "H", "p", "note"]]
     rows += [
         [*r[:2], *map(float, r[2:]), f"=SUMPRODUCT(D{k}:F{k},D2:F2)", f"=EXP(G{k})", 1]
         for k, r in enumerate(ROWS[1:], 3)
     ]
-    path = book_with(tmp_path / "solver.xlsx", notes=[["read me"]], model=rows)
+    path = writers.workbook(tmp_path / "solver.xlsx", notes=[["read me"]], model=rows)
     assert_is_the_sample(dy.read_tableau(path))
     assert list(dy.read_weights(path).values()) == [0.5, 0, 2]
     rows[3][3] = "=1+1"
     with pytest.raises(ValueError, match="line 4, cell 4: the formula"):
-        dy.read_tableau(book_with(path, model=rows))
+        dy.read_tableau(writers.workbook(path, model=rows))
 
 
 def test_several_sheets_need_a_choice(tmp_path):
-    path = book_with(tmp_path / "two.xlsx", first=ROWS[:3], second=ROWS)
+    path = writers.workbook(tmp_path / "two.xlsx", first=ROWS[:3], second=ROWS)
     assert_is_the_sample(dy.read_tableau(path, sheet="second"))
     with pytest.raises(ValueError, match=r"which sheet.*'first', 'second'"):
         dy.read_tableau(path)
@@ -341,7 +352,8 @@ def test_a_random_task_reads_back_from_every_layout(seed, words, separator):
             file.write_bytes(text.encode())
         assert_same(dy.read_tableau(path, distribution=pairs), hidden)
         assert_same(
-            dy.read_tableau(book_with(Path(folder, "task.xlsx"), one=writers.otsoft(plain))), plain
+            dy.read_tableau(writers.workbook(Path(folder, "task.xlsx"), one=writers.otsoft(plain))),
+            plain,
         )
 
 
@@ -427,3 +439,135 @@ def test_an_interrupted_write_leaves_the_older_file_alone(save, tmp_path):
             tables.write_table(path, parts())
     assert list(tmp_path.iterdir()) == [older]
     assert older.read_text() == "precious"
+
+
+MISREAD, STORED = Path(__file__).with_name("misread"), Path(__file__).with_name("stored")
+CAUSES = {
+    "failed-lookup.xlsx": "line 2, cell 3: .*#N/A",
+    "shifted-header.tsv": "line 2, cell 3: .* no constraint name",
+    "no-frequency-column.csv": "no column of frequencies",
+    "praat-no-preamble.txt": "first two lines are missing",
+    "tool-report.txt": "report, not a tableau",
+    "libreoffice.ods": "save it as .xlsx",
+}
+
+
+@pytest.mark.parametrize(
+    "case", json.loads((MISREAD / "expected.json").read_text()), ids=lambda case: case["file"]
+)
+def test_files_that_are_easy_to_misread(case):
+    path, pairs = MISREAD / case["file"], case.get("distribution")
+    if "refused" in case:
+        with pytest.raises(ValueError, match=CAUSES[case["file"]]):
+            dy.read_tableau(path)
+        return
+    task = dy.read_tableau(path, distribution=pairs and MISREAD / pairs)
+    sizes = len(task.input_names), len(task.candidates), len(task.constraints), task.tokens
+    assert sizes == pytest.approx(
+        [case[k] for k in ("inputs", "candidates", "constraints", "tokens")]
+    )
+    probe = dy.integrate(task, (np.arange(sizes[2]) % 5 + 1) / 10, times=[0])
+    assert probe.log_likelihood[0] == pytest.approx(case["probe_log_likelihood"], abs=1e-9)
+
+
+@pytest.mark.parametrize("name", ["fit.csv", "fit.json", "fit-printed.json"])
+def test_weights_stored_by_the_first_release(name):
+    found = dy.read_weights(STORED / name)
+    assert list(found) == ["*VoicedCoda", "*VTV", "Ident(voice)", "Ident-Onset"]
+    assert found["*VTV"] == 5.696125828680953
+
+
+def test_a_spreadsheets_results_are_left_out_and_named(save):
+    task = dy.read_tableau(save(CLEAN))
+    harmony = -np.array([0.7, 1.1, 0.4]) @ task.scores
+    odds = np.exp(-harmony)
+    total = np.bincount(task.input_index, odds)[task.input_index]
+    results = {
+        "H": harmony,
+        "eH": odds,
+        "Z": total,
+        "p": odds / total,
+        "t=1 Predicted Probability": odds / total,
+    }
+    for names in *([name] for name in results), results:
+        columns = [[name, *results[name].round(3)] for name in names]
+        found = dy.read_tableau(
+            save([[*r, *more] for r, *more in zip(ROWS, *columns, strict=True)])
+        )
+        assert_is_the_sample(found)
+        assert found.source.left_out == {f"'{name}'": "a result" for name in names}
+
+
+@pytest.mark.parametrize("name", ["H", "P", "Z", "N", "Harmony", "Parse", "SR", "ID", "*Obs"])
+def test_fair_names_for_a_constraint(save, name):
+    for header in [*ROWS[0], name], ["", "", "", *ROWS[0][3:], name]:
+        rows = [header, *([*r, x] for r, x in zip(ROWS[1:], "01102", strict=True))]
+        assert dy.read_tableau(save(rows)).constraints[-1] == name
+
+
+def test_the_user_can_settle_every_doubt(save):
+    rows = [
+        ["a", "b", "c", "d", "Z", "e"],
+        [0, "ta", "/ta/", -1, 2, 3],
+        [-2, "da", "/ta/", 0, 2, 1],
+    ]
+    columns = {"input": "c", "output": "B", "frequency": 6, "constraint": ["Z"]}
+    task = dy.read_tableau(save(rows), columns=columns, drop=["d"], signs="scores")
+    assert (task.inputs, task.candidates) == (("/ta/",) * 2, ("ta", "da"))
+    assert (task.frequencies.tolist(), task.scores.tolist()) == ([3, 1], [[0, -2], [2, 2]])
+    assert "'e'; cells taken as scores, not violations; left out 'd' (dropped)" in str(task.source)
+    with pytest.raises(ValueError, match="unknown column 'Dep'; did you mean 'Dep-é'"):
+        dy.read_tableau(save(CLEAN), drop="Dep")
+
+
+def test_repeats_are_merged_only_where_that_changes_no_weight(save):
+    header, a, b = ["Input", "Output", "Frequency", "A"], ["x", "a", 3, 0], ["x", "b", 1, 1]
+    twice, lopsided = (dy.read_tableau(save([header, *rows])) for rows in ([a, b, b, a], [a, b, b]))
+    assert (twice.frequencies.tolist(), twice.source.merged) == ([6, 2], 2)
+    assert dy.equilibrium(twice).weights == pytest.approx([np.log(3)])
+    assert (lopsided.candidates, lopsided.source.merged) == (("a", "b", "b"), 0)
+    apart = dy.read_tableau(save([header, *[a, ["", *b[1:]]] * 2]))
+    assert apart.input_names == ("x", "x (2)")
+    named_na = dy.read_tableau(save([header, a, b, ["NA", *a[1:]], ["NA", *b[1:]]]))
+    assert named_na.input_names == ("x", "NA")
+
+
+def test_excels_quoting_beside_a_stress_mark(save):
+    task = dy.read_tableau(save('\t\t\t"A, B"\nx\t"pa.ta\t1\t1\n\t"pa.""ta"\t0\t0\n'))
+    assert (task.constraints, task.candidates) == (("A, B",), ('"pa.ta', 'pa."ta'))
+
+
+def test_praat_settings_are_honoured_or_refused(save):
+    def read(name):
+        return dy.read_tableau(
+            MISREAD / f"{name}.OTGrammar", distribution=MISREAD / "fractions.PairDistribution"
+        )
+
+    for name in "leak", "plasticity", "exponential":
+        with pytest.raises(ValueError, match=f"(?i){name}"):
+            ph.find_peak(read(name))
+    with pytest.raises(ValueError, match="leak"):
+        dy.equilibrium(read("leak"))
+    assert dy.equilibrium(read("exponential")).probabilities == pytest.approx([2 / 3, 1 / 3])
+    assert dy.read_weights(MISREAD / "exponential.OTGrammar") == pytest.approx(
+        {"A": np.e, "B": np.e**2}
+    )
+
+
+def test_praat_distributions_of_overt_forms_or_of_parses(save):
+    grammar = MISREAD / "arrow.OTGrammar"
+    overt = 'File type = "ooTextFile"\nObject class = "Distributions"\n\nnumberOfColumns = 1\n'
+    overt += 'columnLabels []:\n"L1"\nnumberOfRows = 2\nrow [1]: "[ZUmi]" 3\nrow [2]: "[zuMI]" 1\n'
+    task = dy.read_tableau(grammar, distribution=save(overt))
+    assert (task.hidden, np.bincount(task.forms, task.frequencies).tolist()) == (True, [3, 1])
+    parses = '"ooTextFile"\n"PairDistribution"\n1 pairs\n"|zumi|" "[ZUmi] \\-> /(ZU)mi/" 5'
+    task = dy.read_tableau(grammar, distribution=save(parses))
+    assert (task.hidden, task.frequencies.tolist()) == (False, [0, 5, 0])
+
+
+def test_the_grammar_tools_report_and_its_prior(save):
+    assert dy.read_weights(MISREAD / "tool-report.txt") == {"NoHiatus": 0, "Keep": 0.73, "Fill": 0}
+    task, path = dy.Task.from_violations(np.eye(2), training=[1, 9]), save("C0\t0\t1\nC1\t0\t1\n")
+    for spread, weight in ("grammar-tool", 0.922), ("variance", 1.242):
+        learner = dy.MaxEnt(dy.read_prior(path, spread=spread), nonnegative=True)
+        assert dy.equilibrium(task, learner=learner).weights == pytest.approx([weight, 0], abs=1e-3)

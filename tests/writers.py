@@ -4,12 +4,23 @@ import csv
 import io
 
 import numpy as np
+import openpyxl
 
 
 def delimited(rows, separator="\t", **options):
     text = io.StringIO()
     csv.writer(text, delimiter=separator, **options).writerows(rows)
     return text.getvalue()
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        page = book.create_sheet(title)
+        for row in rows:
+            page.append(row)
+    book.save(path)
+    return path
 
 
 def by_input(task):

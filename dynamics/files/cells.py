@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +15,16 @@ MAX_BYTES = 500_000_000
 MAX_ROWS = 5_000_000
 MAX_CELLS = 150_000_000
 
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _NUMERIC = re.compile(r"\s*([-+−]?[\d.,]+([eE][-+]?\d+)?|\*+!?\**)?\s*")
 
 
 class FileFormatError(ValueError):
     """A file cannot be read as what it should be."""
+
+
+class Fault(str):
+    """A workbook's cell that has no value: an error, or a formula that was never computed."""
 
 
 @dataclass
@@ -28,7 +33,13 @@ class Grid:
 
     rows: list[tuple[str, ...]]  # tuples of text cost the garbage collector nothing
     lines: list[int]
-    separator: str | None = None  # None where the numbers were never text
+    separator: str | None = None  # None for a data frame, and empty for a workbook
+    formulas: dict[int, set[int | str]] = field(default_factory=dict)  # what columns refer to
+    comments: int = 0  # lines that were passed over
+
+    def cell(self, row: int, column: int) -> str:
+        cells = self.rows[row]
+        return cells[column].strip() if column < len(cells) else ""
 
     def error(self, row: int, column: int | None, problem: str) -> FileFormatError:
         cell = "" if column is None else f", cell {column + 1}"
@@ -95,13 +106,25 @@ def split(text: str) -> Grid:
         return sum(bool(_NUMERIC.fullmatch(cell.strip('"'))) for cell in cells), len(cells)
 
     separator = max("\t;,|", key=numbers_found)
+    comments = 0
+    if separator == "\t" and "/**" in text:  # OT-Help's comments
+        lines = text.split("\n")
+        comments = sum("/**" in line for line in lines)
+        text = "\n".join("" if "/**" in line else line for line in lines)
     try:
-        return grid_of(_records(text, separator, csv.QUOTE_MINIMAL), separator)
+        grid = grid_of(_records(text, separator, csv.QUOTE_MINIMAL), separator)
     except _BadQuoting:
         if separator != "\t":
             raise
-        # Not a spreadsheet's quoting, so the quotation marks are in names, as in SAMPA's stress.
-        return grid_of(_records(text, separator, csv.QUOTE_NONE), separator)
+        # Some quotation marks are stress marks or dittos, so only those round a whole cell quote.
+        records = _records(text, separator, csv.QUOTE_NONE)
+        grid = grid_of(((line, [*map(_unquoted, row)]) for line, row in records), separator)
+    grid.comments = comments
+    return grid
+
+
+def _unquoted(cell: str) -> str:
+    return found[1].replace('""', '"') if (found := _QUOTED.fullmatch(cell)) else cell
 
 
 def _records(text: str, separator: str, quoting: Any) -> Iterator[tuple[int, list[str]]]:
@@ -109,9 +132,11 @@ def _records(text: str, separator: str, quoting: Any) -> Iterator[tuple[int, lis
     reader = csv.reader(
         lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
     )
-    line = 1
+    line, may_swallow = 1, separator == "\t" and '"' in text
     try:
         for row in reader:
+            if may_swallow and "\t" in "".join(row):
+                raise csv.Error("it encloses a tab")
             yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
@@ -122,6 +147,14 @@ class _BadQuoting(FileFormatError):
     pass
 
 
+def spelled(value: Any) -> str:
+    """A value as text. A number such as 1.125 gets a further 0, so as not to read as thousands."""
+    text = "" if value is None else str(value)
+    return (
+        text + "0" if isinstance(value, float) and text[-4:-3] == "." and "e" not in text else text
+    )
+
+
 def from_frame(frame: Any) -> Grid:
     """A pandas data frame's cells, numbered as in the file that it would be saved as."""
     check_size(*frame.shape)
@@ -130,4 +163,4 @@ def from_frame(frame: Any) -> Grid:
     rows = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
     if list(frame.columns) != list(range(frame.shape[1])):
         rows.insert(0, [re.sub(r"^Unnamed: \d+$", "", str(name)) for name in frame.columns])
-    return grid_of(enumerate(([*map(str, row)] for row in rows), 1))
+    return grid_of(enumerate(([*map(spelled, row)] for row in rows), 1))

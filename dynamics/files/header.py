@@ -1,23 +1,14 @@
-"""Recognising a table's layout, and what each of its columns holds."""
+"""Finding a table's header: its row of names, and any second row."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from .. import checks
 from .cells import FileFormatError, Grid
-from .numerals import is_number
+from .names import ROLES, key
+from .numerals import is_number, is_word
 
-TABLE_LAYOUTS = ("otsoft", "maxentot", "hgr", "prickett")
 SEARCHED = 60  # rows in which to look for the header
-
-_ROLES = {
-    "input": {"input", "inputs", "ur", "underlying"},
-    "output": {"output", "outputs", "sr", "candidate", "candidates", "surface"},
-    "frequency": {"frequency", "frequencies", "freq", "probability", "prob", "count", "winner"},
-    "hidden": {"hidden"},
-    "share": {"tab.prob", "tab_prob", "tabprob"},
-}
-_COMPUTED = {"harmony", "predicted", "observed", "eharmony", "exp(h)", "exp(-h)", "e^h", "e^-h"}
-_COMPUTED_BESIDE_WEIGHTS = {"h", "eh", "z", "p"}  # elsewhere these could be constraints
-WEIGHT_LABELS = {"weight", "weights", "weight:", "weights:"}
 
 
 class NoHeader(FileFormatError):
@@ -26,103 +17,108 @@ class NoHeader(FileFormatError):
 
 @dataclass
 class Header:
-    layout: str
-    roles: dict[str, int]  # the columns of the input, the output, the frequency, ...
-    constraints: dict[int, str]  # by column
-    short_names: dict[int, str]
-    weights_row: int | None
-    first_row: int  # of the data
+    row: int
+    margin: int  # columns to the left of the table
+    names: list[str]  # by column
+    short_names: list[str]  # likewise, from any second row
+    first_row: int  # after the names; rows of weights may still come before the data
+
+    def name(self, column: int) -> str:
+        return self.names[column] if column < len(self.names) else ""
+
+    def title(self, column: int) -> str:
+        """The column, as a message calls it."""
+        return f"'{self.name(column)}'" if self.name(column) else f"column {column + 1}"
+
+    def find(self, wanted: str | int) -> int:
+        """A column by its long or short name, or by its number from 1."""
+        text = str(wanted).strip()
+        for same in str, key:
+            for names in self.names, self.short_names:
+                if text and same(text) in (known := [*map(same, names)]):
+                    return known.index(same(text))
+        if text.isdecimal() and int(text):
+            return int(text) - 1
+        raise checks.unknown(wanted, filter(None, self.names), "column")
 
 
-def recognise(grid: Grid, layout: str | None) -> Header:
-    margin = _margin(grid)
-    rows = [[cell.strip() for cell in row[margin:]] for row in grid.rows[: SEARCHED + 3]]
-    top = _names_row(grid, rows)
-    found, roles = _roles(grid, top, margin, [cell.casefold() for cell in rows[top]], layout)
+def find_header(grid: Grid, given: Mapping[str, str | int]) -> Header:
+    """`given` are the user's own names for some roles."""
+    rows = [[cell.strip() for cell in row] for row in grid.rows[: SEARCHED + 3]]
+    aliases = {role: ROLES[role] | {key(str(given.get(role, role)))} for role in ROLES}
+    margin, known = _margin(rows), set().union(*aliases.values())
+    top = next((k for k, row in enumerate(rows[:SEARCHED]) if _names_roles(row, aliases)), None)
+    if top is None:
+        top, labels = _names_row(grid, [row[margin:] for row in rows]), [*range(margin + 3)]
+    else:
+        labels = [i for i, cell in enumerate(rows[top]) if not cell or key(cell) in known]
+        if labels[:2] == [0, 1]:  # OTSoft's third label is free too
+            labels = sorted({*labels, 2})
+        if top and _are_long_names(rows[top - 1], rows[top], labels):
+            top -= 1
 
-    names, first = rows[top], top + 1
-    short: list[str] = []
-    weights = top - 1 if top and _holds_weights(rows[top - 1]) else None
-    for k in range(top + 1, min(top + 3, len(rows))):
-        if _holds_weights(rows[k]) and found != "prickett":
-            weights = k
-        elif not short and not all(map(is_number, rows[k][3:])) and _is_label_row(rows[k]):
-            short = rows[k]
-        else:
+    names, short, first = rows[top], [], top + 1
+    columns = [i for i, name in enumerate(names) if name and i not in labels]
+    for k, row in enumerate(rows[top + 1 : top + 3], top + 1):
+        words = [cell * is_word(cell) for cell in row]
+        has_numbers = any(cell and not word for cell, word in zip(row, words, strict=True))
+        is_bare = all(key(word) in known for word in words[: min(columns, default=1) - 1] if word)
+        is_full = not has_numbers and all(any(words[i : i + 1]) for i in columns)
+        if not (columns and (is_full or (is_bare and _lacks_candidate(row, margin, aliases)))):
             break
-        first = k + 1
-
-    names = [name or (short[i] if i < len(short) else "") for i, name in enumerate(names)]
-    names += short[len(names) :]
-    columns = [i for i, name in enumerate(names) if name and i not in roles.values()]
-    reserved = _COMPUTED.union(
-        *_ROLES.values(), () if weights is None else _COMPUTED_BESIDE_WEIGHTS
-    )
-    weighted = len(names) if weights is None else len(rows[weights])
-    for i in columns:
-        name = names[i].casefold()
-        if name in reserved and (name not in _COMPUTED_BESIDE_WEIGHTS or i >= weighted):
-            problem = f"the column '{names[i]}' is not a constraint; remove it or rename it"
-            raise grid.error(top, margin + i, problem)
-    if not columns:
-        raise grid.error(top, None, "the header names no constraint")
-    return Header(
-        layout=found,
-        roles={role: margin + i for role, i in roles.items()},
-        constraints={margin + i: names[i] for i in columns},
-        short_names={margin + i: short[i] for i in columns if i < len(short) and short[i]},
-        weights_row=weights,
-        first_row=first,
-    )
+        short = words if sum(map(bool, words)) > sum(map(bool, short)) else short
+        first = first if has_numbers else k + 1
+    width = max(len(names), len(short))
+    names, short = (row + [""] * (width - len(row)) for row in (names, short))
+    names = [
+        b if not a or (i in labels and key(b) in known) else a
+        for i, (a, b) in enumerate(zip(names, short, strict=True))
+    ]
+    return Header(top, margin, names, short, first)
 
 
-def _margin(grid: Grid) -> int:
+def _names_roles(row: list[str], aliases: Mapping[str, set[str]]) -> bool:
+    keys = {*map(key, row)}
+    named = sum(not keys.isdisjoint(aliases[role]) for role in ("input", "candidate", "frequency"))
+    return named >= 2 and sum(map(is_word, row)) > 2 and len(row) > 3
+
+
+def _are_long_names(above: list[str], row: list[str], labels: list[int]) -> bool:
+    """Whether the row above a row of labels names every constraint, as OTSoft's first row does."""
+    columns = [i for i in range(len(row)) if i not in labels]
+    covers = all(any(map(is_word, above[i : i + 1])) for i in columns)
+    return bool(columns) and covers and len(above) == len(row) and not all(above[:3])
+
+
+def _lacks_candidate(row: list[str], margin: int, aliases: Mapping[str, set[str]]) -> bool:
+    opening = row[margin : margin + 2]
+    return not any(opening) or key(opening[-1]) in aliases["candidate"]
+
+
+def _margin(rows: list[list[str]]) -> int:
     """Columns to the left of the table: empty ones, or the row numbers that R and pandas add."""
-    wide = [row for row in grid.rows[:SEARCHED] if sum(map(bool, map(str.strip, row))) > 1]
-    empty = min((next(i for i, c in enumerate(row) if c.strip()) for row in wide), default=0)
-    if len(wide) > 2 and len(wide[0]) > 4 and not wide[0][0].strip() and wide[0][3].strip():
-        numbered = all(row[0].strip().isdigit() for row in wide[1:])
-        return max(empty, int(numbered and bool(wide[0][1].strip())))
+    wide = [row for row in rows if sum(map(bool, row)) > 1]
+    empty = min((next(i for i, cell in enumerate(row) if cell) for row in wide), default=0)
+    if len(wide) > 2 and len(wide[0]) > 4 and not wide[0][0] and wide[0][1] and wide[0][3]:
+        return max(empty, all(row[0].isdigit() for row in wide[1:]))
     return empty
 
 
-def _is_label_row(row: list[str]) -> bool:
-    """Whether its first cells are blank, or head the input and candidate columns."""
-    if not any(row[:2]):
-        return True
-    return (
-        len(row) > 3
-        and row[0].casefold() in _ROLES["input"]
-        and row[1].casefold() in _ROLES["output"]
-    )
-
-
-def _holds_weights(row: list[str]) -> bool:
-    """Numbers under or over the constraints' names, with no candidate to belong to."""
-    if len(row) < 4 or not is_number(row[3]) or (row[2] and is_number(row[2])):
-        return False
-    return not all(row[:2]) or _is_label_row(row)
-
-
 def _names_row(grid: Grid, rows: list[list[str]]) -> int:
-    """The row of constraint names. Any rows above it are a title."""
-
-    def is_named(row: list[str]) -> bool:
-        return len(row) > 3 and any(cell.casefold() in _ROLES["input"] for cell in row)
+    """The row of constraint names, where nothing names the roles. Any rows above are a title."""
 
     def is_header(row: list[str]) -> bool:
-        words = len(row) > 3 and not all(map(is_number, row[3:]))
-        return (words and not (row[2] and is_number(row[2]))) or (
-            is_named(row) and not is_number(row[2])
-        )
+        return any(map(is_word, row[3:])) and not (row[2] and is_number(row[2]))
 
     for k, row in enumerate(rows[:SEARCHED]):
         after = rows[k + 1] if k + 1 < len(rows) else []
         if is_header(row):
-            is_weights = _holds_weights(row) and any(row[3:4]) and not is_named(row)
-            is_title = any(row[:3]) and not is_named(row) and len(after) != len(row)
+            is_weights = bool(row[3]) and is_number(row[3]) and not all(row[:2])
+            is_title = any(row[:2]) and len(after) != len(row)
+            has_numbers = any(cell and is_number(cell) for cell in row[3:])
             if not (
-                is_header(after) and (is_weights or is_title or (is_named(after) and any(row[:3])))
+                is_header(after)
+                and (is_weights or is_title or (has_numbers and not all(after[:2])))
             ):
                 return k
         elif len(row) > 3 and all(row[:2]) and all(map(is_number, row[2:])):
@@ -134,39 +130,3 @@ def _names_row(grid: Grid, rows: list[list[str]]) -> int:
         "found no row of constraint names; a tableau has columns for input, candidate, frequency "
         "and constraints, separated by tabs, commas or semicolons"
     )
-
-
-def _roles(
-    grid: Grid, top: int, margin: int, names: list[str], layout: str | None
-) -> tuple[str, dict[str, int]]:
-    """The layout, and the place of each column that is not a constraint."""
-    places = {
-        role: next(i for i, name in enumerate(names) if name in aliases)
-        for role, aliases in _ROLES.items()
-        if not aliases.isdisjoint(names)
-    }
-    if layout is None:
-        if names[:4] == ["ur", "sr", "p", "hr"]:
-            layout = "prickett"
-        elif {"input", "output", "probability"} <= set(names) and "frequency" not in names:
-            layout = "hgr"
-        else:
-            layout = "maxentot" if any(names[:3]) else "otsoft"
-    roles = {"input": 0, "output": 1, "frequency": 2}
-    if layout == "prickett":
-        return layout, roles | {"hidden": 3}
-    if layout == "hgr" and roles.keys() <= places.keys():
-        return layout, places
-    if {places.get(role) for role in roles} == {0, 1, 2}:
-        return layout, {role: places[role] for role in roles}
-    if names[2] and not any(names[:2]) and names[2] not in {*_ROLES["frequency"], "n", "p", "f"}:
-        problem = "constraint names belong after three empty cells: input, candidate, frequency"
-        raise grid.error(top, margin + 2, problem)
-    for role, place in places.items():
-        if place != roles.get(role):
-            problem = (
-                f"the column '{grid.rows[top][margin + place].strip()}' is out of place: this "
-                "layout has input, candidate and frequency first, and then only constraints"
-            )
-            raise grid.error(top, margin + place, problem)
-    return layout, roles

@@ -1,16 +1,19 @@
 """Reading a tableau in any layout."""
 
 import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from .. import checks
 from ..tables import FilePath
 from ..task import Task
-from . import praat, workbook
+from . import grammar_tool, praat, workbook
 from .cells import FileFormatError, blaming, decode, from_frame, read_bytes, split
-from .header import TABLE_LAYOUTS
 from .layouts import read_table
-from .rows import Rows
+from .names import role_called
+from .roles import TABLE_LAYOUTS, Choices
+from .rows import SIGNS, Rows
 
 LAYOUTS = (*TABLE_LAYOUTS, "praat", "xlsx")
 
@@ -21,6 +24,9 @@ def read_tableau(
     layout: str | None = None,
     sheet: str | int | None = None,
     distribution: FilePath | None = None,
+    columns: Mapping[str, str | int | Iterable[str | int]] | None = None,
+    drop: str | Iterable[str | int] = (),
+    signs: str | None = None,
 ) -> Task:
     """A task from a tableau file or a pandas data frame. Scores are minus the violations.
 
@@ -36,35 +42,57 @@ def read_tableau(
     """
     if layout is not None:
         layout = checks.one_of(str(layout).lower().replace(".", ""), LAYOUTS, "layout")
+    if signs is not None:
+        signs = checks.one_of(str(signs).lower(), SIGNS, "signs")
+    roles: dict[str, Any] = {role_called(role): name for role, name in (columns or {}).items()}
+    constraints = _several(roles.pop("constraint", ()))
+    choices = Choices(layout, roles, constraints, _several(drop))
     is_frame = hasattr(source, "columns")
     if not (is_frame or isinstance(source, str | os.PathLike)):
         raise ValueError(f"expected a file name or a data frame; found {type(source).__name__}")
     name = "the data frame" if is_frame else source
     with blaming(name):
-        rows = (
-            read_table(from_frame(source), layout)
-            if is_frame
-            else _parse(read_bytes(source), layout, sheet)
-        )
+        if is_frame:
+            rows = read_table(from_frame(source), choices)
+        else:
+            rows = _parse(read_bytes(source), choices, sheet)
         if distribution is not None and rows.layout != "praat":
             raise FileFormatError("a distribution goes with a Praat grammar, and this is not one")
     if distribution is not None:
         with blaming(distribution):
             praat.add_distribution(rows, decode(read_bytes(distribution)))
     with blaming(name):
-        return rows.to_task()
+        return rows.to_task(signs)
 
 
-def _parse(data: bytes, layout: str | None, sheet: str | int | None) -> Rows:
-    if workbook.is_workbook(data) or layout == "xlsx":
+def _several(columns: Any) -> tuple[str | int, ...]:
+    return (columns,) if isinstance(columns, str | int) else tuple(columns or ())
+
+
+def _parse(data: bytes, choices: Choices, sheet: str | int | None) -> Rows:
+    if workbook.is_workbook(data) or choices.layout == "xlsx":
         title, grid = workbook.read_sheet(data, sheet)
+        layout = choices.layout if choices.layout in TABLE_LAYOUTS else None
         with blaming(f"sheet '{title}'"):
-            rows = read_table(grid, layout if layout in TABLE_LAYOUTS else None)
-        rows.layout = "xlsx"
-        return rows
+            return replace(read_table(grid, replace(choices, layout=layout)), layout="xlsx")
     if sheet is not None:
         raise FileFormatError("only a workbook has sheets, and this is not one")
     text = decode(data)
-    if layout == "praat" or praat.is_praat(text):
-        return praat.read_grammar(text)
-    return read_table(split(text), layout)
+    if choices.layout == "praat" or praat.is_praat(text):
+        if choices.roles:
+            raise FileFormatError("a Praat grammar has no columns to name")
+        return _without(praat.read_grammar(text), choices.drop)
+    if grammar_tool.is_report(text):
+        raise FileFormatError(
+            "this is the MaxEnt Grammar Tool's report, not a tableau; give the file that it was "
+            "made from, and this one as --start-file for its weights"
+        )
+    return read_table(split(text), choices)
+
+
+def _without(rows: Rows, drop: tuple[str | int, ...]) -> Rows:
+    dropped = {checks.one_of(name, rows.constraints, "constraint") for name in drop}
+    kept = [i for i, name in enumerate(rows.constraints) if name not in dropped]
+    source = replace(rows.source, left_out={f"'{name}'": "dropped" for name in drop})
+    names = [rows.constraints[i] for i in kept]
+    return replace(rows, constraints=names, violations=rows.violations[:, kept], source=source)

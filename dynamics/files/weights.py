@@ -10,15 +10,21 @@ from .. import checks
 from ..arrays import Floats
 from ..learners import GaussianPrior
 from ..tables import FilePath, unescaped
-from . import praat, workbook
+from . import grammar_tool, praat, workbook
 from .cells import FileFormatError, Grid, blaming, decode, read_bytes, split
 from .layouts import read_table
 from .numerals import is_number, read_numbers
-from .rows import Rows
+from .roles import Choices
+from .rows import Rows, told_apart
 
 _SPREADS = {
     "sd": {"sigma", "sd", "σ"},
     "variance": {"sigma2", "sigma^2", "sigma²", "sigma squared", "variance", "var", "σ²", "σ2"},
+}
+_TO_SD = {
+    "sd": lambda sigma: sigma,
+    "variance": np.sqrt,
+    "grammar-tool": lambda squared: np.sqrt(squared / 2),  # its penalty has no factor ½
 }
 _INFINITE = "some weights are infinite, so they cannot be a start; fit with a prior instead"
 
@@ -39,6 +45,8 @@ def read_weights(path: FilePath, *, sheet: str | int | None = None) -> dict[str,
                 return _from_json(orjson.loads(text))
             if praat.is_praat(text):
                 return _stored(praat.read_grammar(text))
+            if grammar_tool.is_report(text):
+                return grammar_tool.read_report(text)
             grid = split(text)
         if grid.rows and len(grid.rows[-1]) <= 2 and sum(len(r) > 3 for r in grid.rows) < 2:
             if any(row[-1] in ("inf", "-inf") for row in grid.rows):
@@ -46,7 +54,7 @@ def read_weights(path: FilePath, *, sheet: str | int | None = None) -> dict[str,
             _, names, values = _by_name(grid, 1)
             return dict(zip(names, values[:, 0].tolist(), strict=True))
         try:
-            rows = read_table(grid, None)
+            rows = read_table(grid, Choices())
         except FileFormatError as error:
             raise FileFormatError(
                 f"expected lines of name and weight, or a tableau: {error}"
@@ -57,7 +65,7 @@ def read_weights(path: FilePath, *, sheet: str | int | None = None) -> dict[str,
 def _stored(rows: Rows) -> dict[str, float]:
     if rows.weights is None:
         raise FileFormatError("this tableau has no row of weights")
-    return dict(zip(rows.names(), rows.weights.tolist(), strict=True))
+    return dict(zip(told_apart(rows.constraints), rows.weights.tolist(), strict=True))
 
 
 def _from_json(content: object) -> dict[str, float]:
@@ -81,7 +89,7 @@ def read_prior(path: FilePath, *, spread: str | None = None) -> GaussianPrior:
     the MaxEnt Grammar Tool.
     """
     if spread is not None:
-        checks.one_of(spread, _SPREADS, "spread")
+        spread = checks.one_of(str(spread).lower().replace("_", "-"), _TO_SD, "spread")
     with blaming(path):
         data = read_bytes(path)
         grid = (
@@ -97,18 +105,18 @@ def read_prior(path: FilePath, *, spread: str | None = None) -> GaussianPrior:
             for kind in _SPREADS
             if label in _SPREADS[kind]
         }
-        if stated and spread not in (None, *stated):
+        if stated and {"grammar-tool": "variance"}.get(spread or "", spread) not in (None, *stated):
             raise FileFormatError(f"the header says {', '.join(stated)}, not {spread}")
         if not stated and spread is None:
             raise FileFormatError(
                 "the third column could be σ (maxent.ot) or σ² (MaxEnt Grammar Tool); say which, "
-                "with spread= or --prior-spread: sd or variance"
+                "with spread= or --prior-spread: sd, variance or grammar-tool"
             )
         kind, column = next(iter(stated.items()), (spread, 1))
         if (values[:, column] <= 0).any():
             name = names[int(np.argmin(values[:, column]))]
             raise FileFormatError(f"the {kind} of '{name}' must be positive")
-        sd = values[:, column] ** (1 if kind == "sd" else 0.5)
+        sd = _TO_SD[spread or str(kind)](values[:, column])
         fields = (dict(zip(names, x.tolist(), strict=True)) for x in (values[:, 1 - column], sd))
         return GaussianPrior(*fields)
 

@@ -42,6 +42,25 @@ def _command(commands: Any, name: str, summary: str, *shared: str) -> Any:
     add("--layout", help="otsoft, maxentot, hgr, prickett or praat (default: recognised)")
     add("--sheet", help="of a workbook")
     add("--distribution", metavar="FILE", help="the PairDistribution for a Praat grammar")
+    add(
+        "--column",
+        action="append",
+        default=[],
+        metavar="ROLE=NAME",
+        help="the column of the input, candidate, hidden, frequency or tab.prob; or a constraint",
+    )
+    add(
+        "--drop",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="leave out a column; repeat for more",
+    )
+    add(
+        "--signs",
+        choices=["violations", "scores"],
+        help="what the cells are (default: violations, unless none is positive)",
+    )
     add = parser.add_argument_group("the learner").add_argument
     add(
         "--start",
@@ -51,10 +70,16 @@ def _command(commands: Any, name: str, summary: str, *shared: str) -> Any:
         help="numbers in order, or NAME=WEIGHT, repeated (default: zeros)",
     )
     add("--start-file", metavar="FILE", help="names and weights, fit's output, or a grammar")
+    add("--start-sheet", metavar="SHEET", help="of that workbook (default: --sheet)")
     add("--prior-sd", type=float, metavar="SD", help="a Gaussian prior on every weight")
     add("--prior-mean", type=float, metavar="MU", help="its mean (default 0)")
     add("--prior-file", "--prior", metavar="FILE", help="lines of name, mean and spread")
-    add("--prior-spread", choices=["sd", "variance"], help="what that file's third column is")
+    add(
+        "--prior-spread",
+        choices=["sd", "variance", "grammar-tool"],
+        type=lambda x: x.lower().replace("_", "-"),
+        help="what that file's third column is",
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     for option in shared:
         parser.add_argument(option, **_OPTIONS[option])

@@ -15,7 +15,7 @@ from dynamics.arrays import Floats
 from dynamics.choices import count
 from dynamics.tables import FIGURE_KINDS, TABLE_KINDS, file_kind
 
-from .report import Report
+from .report import Report, as_data
 
 DEMONSTRATION = np.array([6.0, -6.0, 0.0, 0.0])
 
@@ -27,7 +27,7 @@ class Setting:
             options.file = words.pop()  # --start has swallowed it
         self._check_outputs()
         self.task = self._task()
-        self.start_given = bool(words or options.start_file)
+        self.start_given = bool(words or options.start_file or options.start_sheet)
         self.start = self._start(words)
         floor = not options.signed if options.command == "fit" else options.nonnegative
         self.learner = dy.MaxEnt(self._prior(), floor)
@@ -53,10 +53,13 @@ class Setting:
         if options.file is not None and options.example:
             raise ValueError("give a FILE or --example, not both")
         if options.file is None:
+            if options.column or options.drop or options.signs:
+                raise ValueError("--column, --drop and --signs describe a FILE, and there is none")
             task = dy.examples.named(options.example or "four_candidates")
         else:
-            reading = {name: getattr(options, name) for name in ("layout", "sheet", "distribution")}
-            task = dy.read_tableau(options.file, **reading)
+            names = "layout", "sheet", "distribution", "drop", "signs"
+            reading = {name: getattr(options, name) for name in names}
+            task = dy.read_tableau(options.file, columns=_columns(options.column), **reading)
         if options.test is None:
             return task
         if os.path.isfile(options.test):
@@ -68,13 +71,11 @@ class Setting:
         if options.command == "run" and not (options.file or options.example or self.start_given):
             return task.weights(DEMONSTRATION + 6 * options.nonnegative)
         start = task.weights()
-        if options.start_file:
-            sheet = (
-                options.sheet if options.start_file.lower().endswith((".xlsx", ".xlsm")) else None
-            )
-            start = task.weights(dy.read_weights(options.start_file, sheet=sheet))
+        if path := options.start_file or (options.start_sheet and options.file):
+            sheet = options.start_sheet or options.sheet
+            start = task.weights(dy.read_weights(path, sheet=sheet))
         if words and not any("=" in word for word in words):
-            if options.start_file:
+            if path:
                 raise ValueError(
                     "with --start-file, --start can only change weights by NAME=WEIGHT"
                 )
@@ -147,6 +148,9 @@ class Setting:
             "tokens": task.tokens,
             "hidden": task.hidden,
         } | {f"{noun}s": len(x) for noun, x in sizes.items()}
+        if task.source is not None:
+            report.line("Read", str(task.source))
+            report.data["task"] |= as_data(task.source)
         report.data |= {"constraints": task.constraints, "nonnegative": self.learner.nonnegative}
         if test:
             task.test.require_pairs()
@@ -167,6 +171,16 @@ class Setting:
             report.line("Start", report.weights(self.start))
             report.data["start"] = self.start
         return report
+
+
+def _columns(words: list[str]) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    for word in words:
+        role, equals, name = word.partition("=")
+        if not equals:
+            raise ValueError(f"--column takes ROLE=NAME, such as frequency=obs; found '{word}'")
+        columns[role] = [*columns.get(role, ()), name] if role == "constraint" else name
+    return columns
 
 
 def _number(text: str) -> float:
