@@ -11,6 +11,7 @@ from jax.experimental.xla_metadata import set_xla_metadata
 from jax.flatten_util import ravel_pytree
 
 from .arrays import Array, Floats
+from .jax_settings import own_settings
 from .lanes import Lanes, Problem, step, unpacked
 from .taylor import Taylor
 
@@ -107,11 +108,7 @@ def advance(
     size = rows.shape[1]
     pool = np.zeros((capacity, len(rows)))
     pool[:size] = rows.T
-    with (
-        jax.enable_x64(True),
-        jax.numpy_rank_promotion("allow"),
-        jax.default_matmul_precision("highest"),  # or a GPU keeps three digits of a single
-    ):
+    with own_settings():
         return np.asarray(_DRAINS[fused and TUNED](problem, pool, size, count, width))[:size].T
 
 

@@ -6,6 +6,7 @@ import jax
 import numpy as np
 
 from .arrays import Array, Floats
+from .jax_settings import own_settings
 from .updates import Dice, Rule, update
 
 
@@ -17,11 +18,11 @@ def _repeat(
 
 
 def repeat(rule: Rule, rate: float, weights: Floats, dice: Dice, first: int, last: int) -> Floats:
-    with jax.enable_x64(True), jax.numpy_rank_promotion("allow"):
+    with own_settings():
         return np.asarray(_repeat(rule, rate, weights, dice, first, last))
 
 
 def resident(arrays: Any) -> Any:
     """Copied to the device once, for use in many calls."""
-    with jax.enable_x64(True):
+    with own_settings():
         return jax.device_put(arrays)

@@ -11,6 +11,7 @@ import numpy as np
 
 from .arrays import Array, Floats, is_sparse
 from .checks import SolverError
+from .jax_settings import own_settings
 from .steps import Leg, Piece, Work
 
 BATCH = 256  # steps per call; diffrax needs a fixed bound, so a long run takes several calls
@@ -45,7 +46,7 @@ def _evaluate(interpolation: Any, times: Array) -> Array:
 
 def _interpolate(interpolation: Any, span: tuple[float, float], times: Floats) -> Floats:
     rows = np.resize(np.clip(times, *span), (-(-len(times) // POINTS), POINTS))
-    with jax.enable_x64(True):
+    with own_settings():
         return np.vstack([_evaluate(interpolation, row) for row in rows])[: len(times)].T
 
 
@@ -60,7 +61,7 @@ def diffrax_steps(leg: Leg, solver: Any, work: Work) -> Iterator[Piece]:
         raise ValueError("large sparse tasks run on SciPy's solvers only; use method='LSODA'")
     t, dt, tolerance = 0.0, min(length, 1e-3), np.array([rtol, atol])
     while t < length:
-        with jax.enable_x64(True):
+        with own_settings():
             found = _solve(system, solver, state, np.array([t, length]), np.array(dt), tolerance)
             paused = found.result == diffrax.RESULTS.max_steps_reached
             sound = bool(paused | (found.result == diffrax.RESULTS.successful))

@@ -13,7 +13,7 @@ from .lanes import Problem
 from .measures import Accuracy, Measure
 from .model import Model
 from .packing import Packing
-from .parallel import jax_is_usable
+from .parallel import jax_is_installed, jax_is_usable
 from .softmax import Ragged
 
 HANDFUL = 8  # up to this many starts, one at a time is quickest
@@ -116,7 +116,7 @@ def choose_engine(
     height = _height(packed.flow, measure)
     if compiled is None:
         compiled = count > FEW or count * height > 300_000
-    if not compiled:
+    if not (compiled and jax_is_installed()):
         width = int(np.clip(16_000 // height, 4, 2000))
         return Engine(packed, False, width, 16 * width)
     capacity = int(np.clip(50_000 // height, 128, 8192))

@@ -1,19 +1,31 @@
 """Constraints from stimulus features: one for each conjunction of feature values."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from itertools import combinations, product
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from . import checks
 from .arrays import Floats
 
+Conjunction: TypeAlias = tuple[tuple[str, str], ...]  # features with their values
+
+
+def conjunction_name(conjunction: Conjunction) -> str:
+    return f"[{' '.join(f'{feature}:{value}' for feature, value in conjunction)}]"
+
 
 def conjunctions(
     stimuli: Any, max_order: int | None, features: Sequence[str] | None, limit: int
-) -> tuple[Floats, list[str], list[str]]:
-    """Scores (1 where a stimulus fits a conjunction), constraint names and stimulus names."""
+) -> tuple[Floats, list[Conjunction], list[str]]:
+    """Scores (1 where a stimulus fits a conjunction), the conjunctions, and stimulus names."""
+    if isinstance(stimuli, str | bytes | os.PathLike | Mapping):
+        raise ValueError(
+            f"stimuli must be rows of feature values or a data frame; found {stimuli!r:.40}. "
+            "Read a file with pandas first"
+        )
     if hasattr(stimuli, "columns"):
         features, stimuli = features or list(stimuli.columns), stimuli.to_numpy()
     rows = [list(row) if np.iterable(row) else [] for row in stimuli]
@@ -44,7 +56,7 @@ def conjunctions(
         for chosen in combinations(range(width), size):
             for wanted in product(*(values[k] for k in chosen)):
                 scores.append((table[:, list(chosen)] == np.array(wanted, str)).all(axis=1))
-                parts = (f"{names[k]}:{v}" for k, v in zip(chosen, wanted, strict=True))
-                constraints.append(f"[{' '.join(parts)}]")
+                parts = zip(chosen, wanted, strict=True)
+                constraints.append(tuple((str(names[k]), str(value)) for k, value in parts))
     joint = "" if np.char.str_len(table).max() == 1 else " "
     return np.array(scores, dtype=float), constraints, [joint.join(row) for row in table]

@@ -96,27 +96,33 @@ class VectorField:
     coordinates: str
     _model: Model
 
-    def _checked(self, y: Array) -> Array:
-        y = namespace(y).asarray(y)
+    def _prepared(self, y: Array) -> tuple[Array, Flow, Array, Array]:
+        """The state, with the flow and the candidates' order in the same kind of array."""
+        y, geometry = namespace(y).asarray(y), self.task.geometry
         size = self.task.scores.shape[COORDINATES.index(self.coordinates)]
         if y.shape != (size,):
             raise ValueError(f"the state needs shape ({size},); found {y.shape}")
-        return y
+        arrays = self._model.flow, geometry.order, geometry.unsort
+        if not isinstance(y, np.ndarray):
+            from .jax_settings import for_user
+
+            y = y if y.dtype.kind == "f" else y.astype(float)
+            arrays = for_user(arrays, y.dtype)
+        return y, *arrays
 
     def rhs(self, t: Any, y: Array, args: Any = None) -> Array:
         """dy/dt."""
-        y, geometry = self._checked(y), self.task.geometry
+        y, flow, order, unsort = self._prepared(y)
         if self.coordinates == "weights":
-            return self._model.flow.rhs(t, y)
-        return Replicator(self._model.flow).rhs(t, y[geometry.order])[geometry.unsort]
+            return flow.rhs(t, y)
+        return Replicator(flow).rhs(t, y[order])[unsort]
 
     def jacobian(self, t: Any, y: Array, args: Any = None) -> Array:
         """∂(dy/dt)/∂y."""
-        y, geometry = self._checked(y), self.task.geometry
+        y, flow, order, unsort = self._prepared(y)
         if self.coordinates == "weights":
-            return self._model.flow.jacobian(t, y)
-        jacobian = Replicator(self._model.flow).jacobian(t, y[geometry.order])
-        return jacobian[geometry.unsort][:, geometry.unsort]
+            return flow.jacobian(t, y)
+        return Replicator(flow).jacobian(t, y[order])[unsort][:, unsort]
 
     def state(self, start: Start = None) -> Floats:
         """The state of a learner with the weights `start`."""

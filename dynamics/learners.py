@@ -1,6 +1,7 @@
 """Kinds of learner. Only `MaxEnt` has a flow; all of them can be simulated."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -23,6 +24,9 @@ class GaussianPrior:
     sd: Any = 1.0
 
     def __post_init__(self) -> None:
+        for name in "mean", "sd":  # results are read lazily, and the caller may reuse an array
+            value = getattr(self, name)
+            object.__setattr__(self, name, dict(value) if is_named(value) else deepcopy(value))
         mean, sd = (list(x.values()) if isinstance(x, Mapping) else x for x in (self.mean, self.sd))
         checks.numbers(mean, "the prior's mean", checks.MAX_MAGNITUDE)
         if (checks.numbers(sd, "the prior's sd") < 1e-6).any():

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from . import checks
-from .arrays import Floats
+from .arrays import Floats, dense, squared_norms
 from .curves import Curves
 from .learners import MaxEnt
 from .model import model_of
@@ -54,10 +55,41 @@ def transferred_start(
     task: Task, earlier: Task, *, until: float, start: Start = None, learner: MaxEnt | None = None
 ) -> Floats:
     """The weights after learning `earlier` from `start`, carried over to `task` by name."""
-    if set(task.constraints).isdisjoint(earlier.constraints):
-        raise ValueError("the two tasks share no constraint name, so nothing would transfer")
+    names = shared_names([earlier, task])
     learned = integrate(earlier, start, times=[until], learner=learner).weights[0]
-    return _columns(learned, earlier.constraints, task.constraints)
+    preset = {name for name, w in zip(names[0], earlier.weights(start), strict=True) if w}
+    _require_overlap(_effective(earlier, names[0]) | preset, _effective(task, names[1]))
+    return _columns(learned, *names)
+
+
+def shared_names(tasks: Sequence[Task]) -> list[list[str]]:
+    """Each task's constraints, with a conjunction under one name whatever its features' order."""
+    first: dict[frozenset[tuple[str, str]], str] = {}
+    return [
+        [
+            first.setdefault(frozenset(c), n)
+            for c, n in zip(t.conjunctions, t.constraints, strict=False)
+        ]
+        or [*t.constraints]
+        for t in tasks
+    ]
+
+
+def _effective(task: Task, names: Sequence[str]) -> set[str]:
+    """Those that tell some candidates or test items apart, unlike the empty conjunction."""
+    differs = squared_norms(task.geometry.flow.scores.T) > 0
+    for scores in task.test.held_out.values():
+        differs |= scores != dense(task.scores[:, [0]])[:, 0]
+    return {name for name, matters in zip(names, differs, strict=True) if matters}
+
+
+def _require_overlap(earlier: set[str], later: set[str]) -> None:
+    if earlier.isdisjoint(later):
+        one, other = (", ".join(sorted(x, key=lambda n: (len(n), n))[:3]) for x in (earlier, later))
+        raise ValueError(
+            "the tasks share no constraint that tells candidates apart, so nothing would "
+            f"transfer; names such as {one} must match names such as {other}"
+        )
 
 
 def _columns(weights: Floats, have: Sequence[str], want: Sequence[str]) -> Floats:
@@ -98,17 +130,23 @@ def train_in_phases(
     """
     if not phases:
         raise ValueError("phases needs at least one (task, duration)")
-    names = tuple(dict.fromkeys(name for task, _ in phases for name in task.constraints))
+    tasks = [task for task, _ in phases]
+    *own, tested = shared_names([*tasks, tested_on or tasks[0]])
+    names = tuple(dict.fromkeys(chain(*own)))
+    effective = [*map(_effective, tasks, own)]
+    if tested_on is not None:
+        _require_overlap(set(chain(*effective)), _effective(tested_on, tested))
+    elif len(tasks) > 1 and sum(map(len, effective)) == len(set(chain(*effective))):
+        _require_overlap(*effective[:2])
 
     def parts() -> Iterator[tuple[Floats, ...]]:
-        first, began = phases[0][0], 0.0
-        now = _columns(first.weights(start), first.constraints, names)
+        now, began = _columns(tasks[0].weights(start), own[0], names), 0.0
         for k, (task, duration) in enumerate(phases):
-            inherited = _columns(now, names, task.constraints)
+            inherited = _columns(now, names, own[k])
             run = integrate(task, inherited, until=duration, learner=learner)
-            weights = now + _columns(run.weights - inherited, task.constraints, names)
-            judge = tested_on or task
-            shown = Curves(run.times, _columns(weights, names, judge.constraints), model_of(judge))
+            weights = now + _columns(run.weights - inherited, own[k], names)
+            judge, judged = (task, own[k]) if tested_on is None else (tested_on, tested)
+            shown = Curves(run.times, _columns(weights, names, judged), model_of(judge))
             yield (
                 began + run.times,
                 np.full(len(weights), k),

@@ -1,5 +1,6 @@
 """Driving a solver along one trajectory, through kinks, stalls and the growth of rounding."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -85,6 +86,10 @@ class Stepper:
             return _until_stalled(scipy_steps(leg, "LSODA", self.work), leg.length)
         if isinstance(self.method, str):
             return scipy_steps(leg, self.method, self.work)
+        if "diffrax" not in sys.modules:
+            raise ValueError(
+                f"method must be a SciPy name or a diffrax solver; found {self.method!r}"
+            )
         from .diffrax_steps import diffrax_steps
 
         return diffrax_steps(leg, self.method, self.work)

@@ -7,8 +7,9 @@ import os
 import re
 import secrets
 import shutil
+import stat
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
@@ -23,6 +24,7 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 TABLE_KINDS, FIGURE_KINDS = ("csv", "json"), ("png", "pdf", "svg")
 ROWS_AT_ONCE = 20_000
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -56,6 +58,11 @@ class Tabular(Result):
         write_table(path, [self.columns()])
 
 
+def printable(text: str) -> str:
+    """With control characters spelled out, as they would break an SVG file or a terminal."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
 def named_columns(prefix: str, names: Iterable[str], values: np.ndarray) -> Columns:
     """The prefix keeps a user's name from clashing with a column of ours, or being a formula."""
     rows = values.reshape(-1, values.shape[-1])
@@ -68,26 +75,48 @@ def file_kind(path: FilePath, kinds: Iterable[str]) -> str:
     kind = target.suffix.lower().lstrip(".")
     if kind not in kinds:
         raise ValueError(f"the name '{path}' must end in .{' or .'.join(kinds)}")
-    if not target.parent.is_dir():
-        raise ValueError(f"cannot write '{path}': there is no folder '{target.parent}'")
-    return kind
+    with _draft_for(path):
+        return kind
+
+
+@contextmanager
+def _draft_for(path: FilePath) -> Iterator[tuple[BinaryIO, Path]]:
+    """A new file beside `path`, which is gone afterwards; and where `path` leads."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{secrets.token_hex(6)}.part")
+    with ExitStack() as stack:
+        try:
+            if not target.parent.is_dir():
+                raise OSError(0, f"there is no folder '{Path(path).parent}'")
+            _require_replaceable(target)
+            stack.callback(lambda: os.path.lexists(draft) and draft.unlink())
+            file = stack.enter_context(open(draft, "xb"))
+        except OSError as error:
+            raise ValueError(f"cannot write '{path}': {error.strerror}") from None
+        yield file, target
+
+
+def _require_replaceable(target: Path) -> None:
+    """Renaming a draft would get round a file's permissions, and would destroy a pipe."""
+    with suppress(FileNotFoundError):
+        mode = target.stat().st_mode
+        if not stat.S_ISREG(mode):
+            raise OSError(0, "it is not a regular file")
+        if not (mode & 0o222 and os.access(target, os.W_OK)):
+            raise OSError(0, "it is read-only")
 
 
 @contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is complete."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".{secrets.token_hex(6)}.part")
-    try:
-        with open(draft, "xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with _draft_for(path) as (file, target):
+        if target.exists():
+            shutil.copymode(target, file.name)
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+        file.close()
+        os.replace(file.name, target)
 
 
 def to_json(value: Any) -> bytes:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from . import checks, choices
 from .arrays import Array, Floats, Ints, frozen, is_sparse, numbered
 from .choices import ForcedChoice
-from .features import conjunctions
+from .features import Conjunction, conjunction_name, conjunctions
 from .naming import Names, listed_pairs
 from .source import Source
 
@@ -43,6 +43,7 @@ class Task:
     short_names: tuple[str, ...] = ()
     layout: str | None = None  # of the file that it came from
     source: Source | None = None
+    conjunctions: tuple[Conjunction, ...] = ()  # what the constraints are, if made from features
 
     @classmethod
     def from_scores(
@@ -115,12 +116,10 @@ class Task:
         `stimuli` has a row of feature values for each stimulus. The empty conjunction is
         included. The other options are `from_scores`'s.
         """
-        scores, constraints, candidates = conjunctions(
-            stimuli, max_order, features, MAX_CONSTRAINTS
-        )
-        return cls.from_scores(
-            scores, **{"constraints": constraints, "candidates": candidates, **options}
-        )
+        scores, found, candidates = conjunctions(stimuli, max_order, features, MAX_CONSTRAINTS)
+        names = {"constraints": map(conjunction_name, found), "candidates": candidates}
+        task = cls.from_scores(scores, **(names | options))
+        return task if "constraints" in options else replace(task, conjunctions=tuple(found))
 
     def with_test(self, test: str | Iterable[Sequence[Any]], held_out: Any = ()) -> "Task":
         """The same task with another test.

@@ -12,7 +12,7 @@ from dynamics.curves import survey
 from dynamics.geometry import complement
 from dynamics.measures import LogOdds
 from dynamics.model import Model
-from dynamics.tables import Result
+from dynamics.tables import Result, printable
 from dynamics.task import Task
 
 
@@ -115,7 +115,7 @@ def _orthonormal(directions: Iterator[Floats], size: int) -> Floats:
 
 
 def shortened(name: Any, most: int = 24) -> str:
-    text = " ".join(str(name).split())
+    text = printable(" ".join(str(name).split()))
     return text if len(text) <= most else text[: most - 1] + "…"
 
 

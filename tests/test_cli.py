@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -126,16 +127,59 @@ def test_sweep_streams_the_same_results_as_python(cli, monkeypatch):
     assert found["accuracy"]["recovery"]["count"] == table["accuracy:recovery"].sum()
 
 
-def test_ctrl_c_stops_a_long_sweep_and_leaves_no_file(tmp_path):
-    line = [sys.executable, "-m", "phase", "sweep", "--starts", "100000000", "--out", "peaks.csv"]
-    child = subprocess.Popen(line, cwd=tmp_path, stderr=subprocess.PIPE)
-    while not any(path.stat().st_size for path in tmp_path.iterdir()):
-        assert child.poll() is None
-        time.sleep(0.1)
-    child.send_signal(signal.SIGINT)
-    assert b"Traceback" not in child.communicate(timeout=60)[1]
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and pipes")
+SWEEP = [sys.executable, "-m", "phase", "sweep", "--measure", "log_odds", "--out", "peaks.csv"]
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["SIGINT", "SIGHUP"])
+def test_a_signal_stops_a_long_sweep_and_leaves_no_file(tmp_path, name):
+    if name == "SIGHUP" and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        pytest.skip("hang-ups are ignored here, as under nohup")
+    options = {"cwd": tmp_path, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*SWEEP, "--starts", "100000000"], **options) as child:
+        try:
+            assert b"%" in child.stderr.read(10)  # the progress bar, so the work has begun
+            deadline = time.monotonic() + 60
+            while not list(tmp_path.iterdir()):
+                assert time.monotonic() < deadline
+                time.sleep(0.05)
+            child.send_signal(getattr(signal, name))
+            assert b"Traceback" not in child.communicate(timeout=60)[1]
+        finally:
+            child.kill()
     assert child.returncode == 130
     assert not list(tmp_path.iterdir())
+
+
+@posix_only
+def test_a_reader_that_leaves_early_costs_no_file(tmp_path):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen([*SWEEP, "--starts", "3000"], cwd=tmp_path, **pipes) as child:
+        child.stdout.close()
+        assert child.wait(timeout=60) == 0
+    assert len(pd.read_csv(tmp_path / "peaks.csv")) == 3000
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "command", ["run --out", "fit --out", "sweep --out", "simulate --out", "bounds --plot"]
+)
+def test_what_cannot_be_replaced_is_refused_before_the_work(cli, tmp_path, command):
+    kind = "csv" if "out" in command else "png"
+    os.mkfifo(tmp_path / f"pipe.{kind}")
+    (tmp_path / f"folder.{kind}").mkdir()
+    (kept := tmp_path / f"kept.{kind}").write_text("precious")
+    kept.chmod(0o444)
+    causes = {
+        "pipe": "regular file",
+        "folder": "regular file",
+        "kept": "read-only",
+        "x" * 300: "too long",
+    }
+    for name, cause in causes.items():
+        assert cause in cli(f"{command} {name}.{kind} missing.txt", status=2)
+    assert (kept.read_text(), len(list(tmp_path.iterdir()))) == ("precious", 4)
 
 
 def test_bounds_and_search(cli):

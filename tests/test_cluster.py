@@ -2,6 +2,7 @@
 
 import json
 import os
+import threading
 from itertools import count
 from types import SimpleNamespace
 
@@ -11,6 +12,7 @@ from distributed import Client, LocalCluster
 
 import dynamics as dy
 import phase as ph
+from dynamics import parallel
 from phase.cli import main
 
 
@@ -58,3 +60,15 @@ def test_a_worker_dies_mid_sweep_and_nothing_is_lost(client, tmp_path):
     found = ph.sweep(task, starts, executor=SimpleNamespace(submit=submit))
     assert int(note.read_text()) in set(before) - set(client.run(os.getpid).values())
     assert found.to_pandas().equals(ph.sweep(task, starts).to_pandas())
+
+
+@pytest.mark.parametrize("vanishes", [False, True])
+def test_a_cluster_that_cannot_work_is_an_error_not_a_hang(vanishes, monkeypatch, capsys):
+    monkeypatch.setattr(parallel, "CLUSTER_TIMEOUT", 60.0 if vanishes else 1.0)
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster:
+        ending = threading.Timer(1 if vanishes else 600, cluster.close)
+        ending.start()
+        assert main(["sweep", "--scheduler", cluster.scheduler_address]) == 1
+        ending.cancel()
+        ending.join()
+    assert ("lost the Dask cluster" if vanishes else "no workers") in capsys.readouterr().err

@@ -1,6 +1,5 @@
 """Every example in the manual runs, and prints what the manual shows."""
 
-import doctest
 import re
 import runpy
 import shlex
@@ -9,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from printed import Checker, run_examples
 
 import dynamics as dy
 import phase as ph
@@ -35,11 +35,13 @@ def in_a_copy_of_the_examples(tmp_path, monkeypatch):
 
 @pages_with("pycon")
 def test_python_examples(page):
-    test = doctest.DocTestParser().get_doctest(
-        "\n".join(blocks(page, "pycon")), {}, page.name, None, 0
-    )
-    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
-    assert not runner.run(test).failed
+    assert not run_examples("\n".join(blocks(page, "pycon")), page.name).failed
+
+
+def test_only_a_last_digit_is_forgiven():
+    check = Checker().check_output
+    assert check("from 0.570 to ... in 3", "from 0.569 to 9 in 3")
+    assert not any(check("from 0.570 in 3", x) for x in ("from 0.568 in 3", "from 0.570 in 4"))
 
 
 @pages_with("console")
@@ -49,8 +51,8 @@ def test_commands(page, capsys):
     ]:
         line, _, shown = example.partition("\n")
         assert main(shlex.split(line)) == 0
-        printed, flags = capsys.readouterr().out, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-        assert not shown or doctest.OutputChecker().check_output(shown, printed, flags), printed
+        printed = capsys.readouterr().out
+        assert not shown or Checker().check_output(shown, printed), printed
 
 
 @pytest.mark.parametrize("script", ["gallery", "transfer"])

@@ -1,5 +1,6 @@
 """Sweeps and ensembles: many starts at once, held to the answers for one at a time."""
 
+import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from multiprocessing import get_context
@@ -11,10 +12,11 @@ import pytest
 from cases import Textbook, random_learner, random_task, seeds
 from hypothesis import assume, given, settings
 from scipy.optimize import brentq
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import dynamics as dy
 import phase as ph
-from dynamics import compiled_lanes, engine, lanes, precision
+from dynamics import compiled_lanes, engine, lanes, parallel, precision
 from dynamics.model import model_of
 from phase import sweep_jobs
 from phase.lookout import Notes
@@ -273,3 +275,44 @@ def test_a_tall_task_runs_in_narrow_blocks():
     assert_same(ph.sweep(task, starts), task, starts[:4])
     found = dy.ensemble(task, starts, times=[20]).weights[7]
     np.testing.assert_allclose(found, Textbook(task).weights(starts[7], [20]), atol=1e-7)
+
+
+def test_overlapping_sweeps_leave_blas_as_they_found_it():
+    first_began, second_began, first_ended = (threading.Event() for _ in range(3))
+
+    def first(_):
+        first_began.set()
+        assert second_began.wait(30)
+
+    def second(_):
+        second_began.set()
+        assert first_ended.wait(30)
+
+    with (
+        threadpool_limits(2, "blas"),
+        patch.object(parallel, "cores", lambda: 2),
+        ThreadPoolExecutor(2) as pool,
+    ):
+        before = [each["num_threads"] for each in threadpool_info()]
+        one = pool.submit(list, parallel.run_jobs(first, [0], None))
+        assert first_began.wait(30)
+        other = pool.submit(list, parallel.run_jobs(second, [0], None))
+        one.result(), first_ended.set(), other.result()
+        assert [each["num_threads"] for each in threadpool_info()] == before
+
+
+def test_the_users_own_jax_does_not_disturb_ours():
+    task, start = dy.examples.shj(4), np.linspace(-1, 1, 27)
+    floor = dy.MaxEnt(nonnegative=True)
+    kept = [jax.jit(dy.vector_field(task, learner=x).rhs) for x in (None, floor)]
+    assert [rhs(0.0, start).dtype for rhs in kept] == ["float32"] * 2
+    with (
+        jax.numpy_dtype_promotion("strict"),
+        jax.numpy_rank_promotion("raise"),
+        jax.debug_nans(True),
+    ):
+        for learner in None, floor:
+            found = ph.sweep(task, [abs(start)], learner=learner, compiled=True)
+            assert_same(found, task, [abs(start)], learner=learner)
+        runs = [dy.simulate(task, updates=5, runs=2, compiled=x).weights for x in (True, False)]
+    np.testing.assert_allclose(*runs, atol=1e-12)

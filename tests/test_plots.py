@@ -1,11 +1,17 @@
+from xml.etree import ElementTree
+
 import matplotlib
 import numpy as np
 import pytest
 from cases import Textbook, random_task
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib import font_manager
 from matplotlib.figure import Figure
 
 import dynamics as dy
 import phase as ph
+from phase.plots import fonts
 
 FOUR = dy.examples.four_candidates()
 PLATEAU = [4, -4, 0, 0]
@@ -180,3 +186,23 @@ def test_every_kind_of_task_draws_on_given_axes(task, learner):
         (left, right), (bottom, top) = axes[0].get_xlim(), axes[0].get_ylim()
         assert ((line.get_xydata() >= [left, bottom]) & (line.get_xydata() <= [right, top])).all()
     assert drawn(axes[4], "kinds")[0].get_array().shape == (8, 8)
+
+
+def test_control_characters_and_other_scripts(tmp_path, monkeypatch):
+    """A font is made here for a letter that no other has, as if it had just been installed."""
+    builder, pen, letter = FontBuilder(1000), TTGlyphPen(None), "\U00103456"
+    pen.moveTo((0, 0)), pen.lineTo((500, 700)), pen.lineTo((900, 0)), pen.closePath()
+    glyphs = dict.fromkeys([".notdef", "letter"], pen.glyph())
+    builder.setupGlyphOrder([*glyphs]), builder.setupCharacterMap({ord(letter): "letter"})
+    builder.setupGlyf(glyphs), builder.setupHorizontalMetrics(dict.fromkeys(glyphs, (900, 0)))
+    builder.setupHorizontalHeader(ascent=800, descent=-200)
+    builder.setupNameTable({"familyName": "Made Up", "styleName": "Regular", "psName": "MadeUp"})
+    builder.setupOS2(), builder.setupPost(), builder.save(path := str(tmp_path / "made-up.ttf"))
+    monkeypatch.setattr(fonts, "_system_fonts", lambda: [path])
+    monkeypatch.setattr(font_manager.fontManager, "ttflist", [*font_manager.fontManager.ttflist])
+
+    names = [f"ʃ{letter}", "a\x1b\x00", "c"]
+    task = dy.Task.from_scores(np.eye(3), legal=[0, 1], constraints=names, candidates=names)
+    ph.save_figure(ph.plot_pair(task, axes=names[:2], resolution=20), svg := tmp_path / "names.svg")
+    ElementTree.parse(svg)
+    assert 'id="MadeUp' in svg.read_text("utf-8")

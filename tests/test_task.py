@@ -34,6 +34,13 @@ def test_a_task_keeps_its_own_scores():
         task.scores[0, 0] = 9
 
 
+def test_a_prior_keeps_its_own_numbers():
+    mean, sd = np.ones(4), {"C0": 2.0}
+    prior = dy.GaussianPrior(mean, sd)
+    mean[:], sd["C0"] = 7, -1
+    assert (prior.mean.tolist(), prior.sd) == ([1] * 4, {"C0": 2})
+
+
 def test_pandas_labels_are_names_not_positions():
     task = dy.examples.four_candidates()
     frame = pd.DataFrame({"C3": [1, 5], "C0": [2, 6]})

@@ -1,6 +1,8 @@
 import re
+from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from cases import Textbook
 
@@ -78,6 +80,28 @@ def test_earlier_learning_transfers_by_name():
     assert phases.log_odds[-1] == pytest.approx(Textbook(first).d @ [later, b])
     with pytest.raises(ValueError, match="share no constraint"):
         dy.transferred_start(FOUR, first, until=1)
+
+
+def test_conjunctions_match_whatever_the_order_of_their_features():
+    stimuli = pd.DataFrame(product("01", repeat=3), columns=["is long", "is high", "voice"])
+    first, second = (dy.Task.from_features(stimuli, legal=x) for x in ([0, 1, 2, 3], [0, 3, 5, 6]))
+    shuffled = dy.Task.from_features(stimuli[["voice", "is long", "is high"]], legal=[0, 3, 5, 6])
+    wanted, found = (dy.transferred_start(t, first, until=9) @ t.scores for t in (second, shuffled))
+    assert np.ptp(wanted) > 1
+    np.testing.assert_allclose(found, wanted)
+    ends = [dy.train_in_phases([(first, 9), (t, 2)]).log_odds[-1] for t in (second, shuffled)]
+    assert ends[0] == pytest.approx(ends[1])
+
+    renamed = dy.Task.from_features(stimuli.to_numpy(), legal=[0, 3, 5, 6])
+    for call in (
+        lambda: dy.transferred_start(renamed, first, until=9),
+        lambda: dy.train_in_phases([(first, 9), (renamed, 2)]),
+        lambda: dy.train_in_phases([(first, 9)], tested_on=renamed),
+    ):
+        with pytest.raises(ValueError, match=r"nothing would transfer.*voice:0.*F1:0"):
+            call()
+    with pytest.raises(ValueError, match="rows of feature values"):
+        dy.Task.from_features("stimuli.csv", legal=[0])
 
 
 def test_a_task_does_not_make_itself_abrupt():

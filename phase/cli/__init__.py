@@ -5,7 +5,10 @@ import io
 import os
 import signal
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import redirect_stderr
+from typing import Any
 
 from .arguments import parse
 
@@ -15,24 +18,60 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # IPA must not crash a narrow console
             stream.reconfigure(errors="backslashreplace")
     options = parse(sys.argv[1:] if argv is None else argv)
-    if argv is None:  # a batch system's polite kill should clean up as Ctrl-C does
-        for request in signal.SIGINT, signal.SIGTERM:
-            signal.signal(request, signal.default_int_handler)
+    if argv is None:
+        _clean_up_on_signals()
+    with redirect_stderr(_Expendable(sys.stderr)):  # type: ignore[type-var]
+        try:
+            return _run(options)
+        except KeyboardInterrupt:
+            print("\nmaxent-dynamics: interrupted", file=sys.stderr, flush=True)
+            if argv is None:
+                os._exit(130)  # drafts are gone by now; do not wait for threads that are mid-block
+            return 130
+
+
+def _run(options: Namespace) -> int:
     from dynamics.checks import SolverError
 
-    try:
-        from .setting import Setting
+    from .setting import Setting
 
+    try:
         command = importlib.import_module(f".{options.command}", __name__)
-        command.report(Setting(options), options).show(options.json)
-    except BrokenPipeError:  # the reader, such as head, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        report = command.report(Setting(options), options)
+        try:
+            report.show(options.json)
+        except BrokenPipeError:  # the reader, such as head, has seen enough
+            _silence(sys.stdout)
     except (ValueError, OSError, SolverError) as error:
         print(f"maxent-dynamics: {error}", file=sys.stderr)
         return 1 if isinstance(error, SolverError) else 2
-    except KeyboardInterrupt:
-        print("\nmaxent-dynamics: interrupted", file=sys.stderr, flush=True)
-        if argv is None:
-            os._exit(130)  # drafts are gone by now; do not wait for threads that are mid-block
-        return 130
     return 0
+
+
+def _clean_up_on_signals() -> None:
+    """A batch system's kill, or a closed terminal, should remove drafts as Ctrl-C does."""
+    for name in "SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK":
+        number = getattr(signal, name, None)
+        if number and (name == "SIGINT" or signal.getsignal(number) != signal.SIG_IGN):  # nohup
+            signal.signal(number, signal.default_int_handler)
+
+
+def _silence(stream: Any) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+class _Expendable:
+    """A stream for progress, which must not take the work with it if its reader goes away."""
+
+    def __init__(self, stream: Any) -> None:
+        self.stream = stream or io.StringIO()
+
+    def write(self, text: str) -> None:
+        try:
+            self.stream.write(text)
+            self.stream.flush()
+        except OSError:
+            _silence(self.stream)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.stream, name)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dynamics.arrays import Floats
-from dynamics.tables import to_json
+from dynamics.tables import printable, to_json
 from dynamics.task import Task
 
 TITLES = {"log_odds": "Log-odds", "accuracy": "Proportion correct"}
@@ -62,7 +62,7 @@ class Report:
             sys.stdout.flush()
             sys.stdout.buffer.write(to_json(self.data) + b"\n")
         else:
-            print("\n".join(self.lines))
+            print(printable("\n".join(self.lines)))
         sys.stdout.flush()
 
 

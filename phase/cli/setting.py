@@ -1,10 +1,11 @@
 """The task, the start and the learner that the options describe."""
 
+import logging
 import os
 import re
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -116,8 +117,16 @@ class Setting:
             from distributed import Client
         except ImportError:
             raise ValueError('--scheduler needs Dask: pip install "dask[distributed]"') from None
-        with Client(self.options.scheduler, timeout=10) as client:
-            yield client
+        logging.disable()  # Dask logs a traceback for each broken connection; we say it once
+        try:
+            client = Client(self.options.scheduler, timeout=10)
+            try:
+                yield client
+            finally:
+                with suppress(TimeoutError):
+                    client.close(timeout=2)
+        finally:
+            logging.disable(logging.NOTSET)
 
     def learning_rate(self) -> float | None:
         rate = self.options.learning_rate

@@ -14,7 +14,8 @@ from ..planes import shortened
 from ..portraits import weight_portrait
 from ..simplex import SimplexPortrait, on_simplex, simplex_portrait
 from .curves import draw_curve
-from .style import LITERAL, TIME, canvas, label, legend, legend_below
+from .fonts import literal
+from .style import TIME, canvas, label, legend, legend_below
 from .weights import draw_path, draw_weight_portrait, stream
 
 
@@ -30,7 +31,7 @@ def draw_simplex(ax: Any, portrait: SimplexPortrait) -> list[Any]:
         shift = {"left": -8, "right": 8, "center": 8 * (vertex[0] > 1)}[inward]
         ax.annotate(
             text, vertex, (shift, -6 if low else 6), textcoords="offset points",
-            ha=inward, va="top" if low else "bottom", fontsize=8, **LITERAL,
+            ha=inward, va="top" if low else "bottom", fontsize=8, **literal(text),
         )  # fmt: skip
     ax.set(
         xlim=(-0.06, vertices[:, 0].max() + 0.08),

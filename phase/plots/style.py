@@ -13,6 +13,7 @@ from dynamics.tables import FIGURE_KINDS, FilePath, file_kind, replacing
 
 from ..planes import shortened
 from ..turning import Inflection
+from .fonts import literal, uses_other_fonts
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; dashes do so in grey print.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -21,8 +22,6 @@ MARKERS = {"fastest": "^", "slowest": "v"}
 MEASURES = {"log_odds": "log-odds, E[λ]", "accuracy": "proportion correct"}
 RATES = {"log_odds": "rate of log-odds", "accuracy": "rate of proportion correct"}
 TIME = "time t (learning rate × updates)"
-# Users' names are text, whatever $, _ or \ they hold.
-LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
 def pen(k: int) -> dict[str, Any]:
@@ -56,7 +55,7 @@ def dress(ax: Any) -> None:
 def label(ax: Any, x: str | None = None, y: str | None = None, title: str | None = None) -> None:
     for setter, text in (ax.set_xlabel, x), (ax.set_ylabel, y), (ax.set_title, title):
         if text is not None:
-            setter(text, fontsize=9, **LITERAL)
+            setter(text, fontsize=9, **literal(text))
 
 
 def legend(owner: Any, handles: Iterable[Any], **options: Any) -> None:
@@ -67,7 +66,7 @@ def legend(owner: Any, handles: Iterable[Any], **options: Any) -> None:
         options = {"fontsize": 7.5, "frameon": False, "columnspacing": 1.2, **options}
         key = owner.legend(list(entries.values()), names, **options)
         for text, sample in zip(key.get_texts(), key.legend_handles, strict=True):
-            text.set(**LITERAL)
+            text.set(**literal(text.get_text()))
             if text.get_text() in ("start", *MARKERS):  # these come in every trajectory's colour
                 sample.set(mec="black", mfc="white" if text.get_text() == "start" else "0.6")
 
@@ -102,6 +101,7 @@ def mark_inflections(
 def save_figure(figure: Any, path: FilePath, dpi: int = 200) -> None:
     """Write a PNG, PDF or SVG file, whole or not at all."""
     kind = file_kind(path, FIGURE_KINDS)
-    # Journals ask for TrueType fonts in a PDF.
-    with replacing(path) as file, matplotlib.rc_context({"pdf.fonttype": 42}):
+    # Journals ask for TrueType fonts in a PDF, but Matplotlib embeds other kinds wrongly as such.
+    font_type = 3 if uses_other_fonts(figure) else 42
+    with replacing(path) as file, matplotlib.rc_context({"pdf.fonttype": font_type}):
         figure.savefig(file, format=kind, dpi=dpi, bbox_inches="tight")
