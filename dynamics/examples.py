@@ -1,5 +1,7 @@
 """The built-in tasks."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable
 from functools import partial
@@ -7,8 +9,8 @@ from itertools import product
 
 import numpy as np
 
-from . import checks
-from .task import Task
+from .tasks import Task
+from .util import checks
 
 _SHJ_LEGAL = {1: "0123", 2: "0167", 3: "0125", 4: "0124", 5: "0127", 6: "0356"}
 

@@ -1,3 +1,5 @@
+from importlib import import_module
+
 import numpy as np
 import pytest
 from cases import Textbook, poster_task, random_learner, random_task, seeds
@@ -5,9 +7,9 @@ from hypothesis import given
 
 import dynamics as dy
 import phase as ph
-from dynamics import smoothness
 from dynamics.model import model_of
 
+smoothness = import_module("dynamics.bounding.smoothness")
 FOUR = dy.examples.four_candidates()
 TIMES = np.concatenate([[0], np.geomspace(0.01, 300, 40)])
 

@@ -13,8 +13,8 @@ import writers
 
 import dynamics as dy
 import phase as ph
-from dynamics import compiled_lanes
-from phase import evidence
+from dynamics.batch import jax_loop as compiled_lanes
+from phase import studies as evidence
 from phase.cli import arguments, main, sweep
 
 ROWS = [

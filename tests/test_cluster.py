@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster
 
 import dynamics as dy
 import phase as ph
-from dynamics import parallel
+from dynamics.util import parallel
 from phase.cli import main
 
 

@@ -9,7 +9,7 @@ from scipy.optimize import brentq, minimize
 from scipy.special import expit
 
 import dynamics as dy
-from dynamics import escape
+from dynamics.fitting import infinite_optimum as escape
 
 FLOOR = dy.MaxEnt(nonnegative=True)
 

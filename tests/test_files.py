@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 
 import dynamics as dy
 import phase as ph
-from dynamics import tables
 from dynamics.files import workbook
+from dynamics.util import results as tables
 
 ROWS = [
     ["Input", "Output", "Frequency", "*Coda", "Max(C, V)", "Dep-é"],

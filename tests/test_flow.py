@@ -14,8 +14,10 @@ from scipy.special import lambertw
 
 import dynamics as dy
 import phase as ph
-from dynamics import geometry, measures, stepping
-from dynamics.taylor import Taylor
+from dynamics.batch.taylor import Taylor
+from dynamics.model import layout as geometry
+from dynamics.model import measures
+from dynamics.solvers import driver as stepping
 
 TIMES = [0, 0.5, 3, 20]
 FOUR = dy.examples.four_candidates()

@@ -16,10 +16,14 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import dynamics as dy
 import phase as ph
-from dynamics import compiled_lanes, engine, lanes, parallel, precision
+from dynamics.batch import jax_loop as compiled_lanes
+from dynamics.batch import mixed_precision as precision
+from dynamics.batch import scheduler as engine
+from dynamics.batch import taylor_step as lanes
 from dynamics.model import model_of
-from phase import sweep_jobs
-from phase.lookout import Notes
+from dynamics.util import parallel
+from phase.sweeps import jobs as sweep_jobs
+from phase.sweeps.peak_tracker import Notes
 
 FOUR = dy.examples.four_candidates()
 FIELDS = ("rate", "initial_rate", "value", "fall")
@@ -197,7 +201,7 @@ def test_the_blur_covers_the_error_of_coasting(seed):
     coasted = [after for _, after in history if 0 < Notes.of(after).error_bound[0] < np.inf]
     assume(coasted)
     last = coasted[-1]
-    state = model.packing.unpack(last.state[:, 0], model.states(start))
+    state = engine.packing(model.compact, False).unpack(last.state[:, 0], model.states(start))
     error = book.gradient(model.weights(state, start)) - book.gradient(
         book.weights(start, last.time)[0]
     )
@@ -242,9 +246,11 @@ def test_single_precision_keeps_five_digits_at_any_scale(kind, size):
         like.scores * size, training=like.frequencies, inputs=like.inputs, overt=like.overt
     )
     model = model_of(task, dy.MaxEnt(dy.GaussianPrior(0, 0.1 / size) if kind == "prior" else None))
-    flow = model.packing.flow
+    flow = engine.packing(model.compact, False).flow
     assert (flow.metric is not None) == (kind == "harmonies")
-    states = model.packing.pack(model.states(rng.normal(0, 1 / size, (3, len(task.constraints)))).T)
+    states = engine.packing(model.compact, False).pack(
+        model.states(rng.normal(0, 1 / size, (3, len(task.constraints)))).T
+    )
     with jax.enable_x64(True):
         arrays = jax.tree.map(jax.numpy.asarray, (flow, states, 0.3 / model.scale.steepness))
         found = precision.expand(*arrays[:2], 7, arrays[2]).velocity

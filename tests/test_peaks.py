@@ -8,7 +8,7 @@ from scipy.stats import binomtest
 
 import dynamics as dy
 import phase as ph
-from dynamics import measures
+from dynamics.model import measures
 
 FOUR = dy.examples.four_candidates()
 

@@ -6,7 +6,7 @@ from cases import learner_of, reference, task_of
 
 import dynamics as dy
 import phase as ph
-from dynamics import engine
+from dynamics.batch import scheduler as engine
 
 
 def each(name):

@@ -7,7 +7,7 @@ from scipy.stats import ks_2samp
 
 import dynamics as dy
 import phase as ph
-from dynamics.noisy_choices import noisy_measures
+from dynamics.discrete.noisy_measures import noisy_measures
 
 FOUR, DUTCH = dy.examples.four_candidates(), dy.examples.dutch_syllables()
 SAMPLED = [dy.MaxEnt(), dy.NoisyHG(), dy.NoisyHG(0), dy.StochasticOT()]

@@ -1,5 +1,7 @@
 """A grid of text cells, from a delimited file or a data frame."""
 
+from __future__ import annotations
+
 import csv
 import io
 import re
@@ -9,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..tables import FilePath
+from ..util import FilePath
 
 MAX_BYTES = 500_000_000
 MAX_ROWS = 5_000_000

@@ -1,10 +1,12 @@
 """Sorting a table's other columns into constraints, notes and a spreadsheet's results."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..util import Floats, Ints
 from .header import Header
 from .names import LABEL, NOTE, RESULT, ROLES, key
 from .numerals import Cells, is_blank, is_word, parse
@@ -15,7 +17,7 @@ SETTLE = "leave it out with --drop (drop=), or keep it with --column constraint=
 
 
 @dataclass
-class Columns:
+class ColumnSorter:
     cells: Cells  # of the data, in every column but those of text roles
     header: Header
     roles: dict[str, int]

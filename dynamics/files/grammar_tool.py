@@ -1,5 +1,7 @@
 """The report that the MaxEnt Grammar Tool writes, which ends with its fitted weights."""
 
+from __future__ import annotations
+
 import re
 
 from .cells import FileFormatError

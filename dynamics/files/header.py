@@ -1,9 +1,11 @@
 """Finding a table's header: its row of names, and any second row."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from .. import checks
+from ..util import checks
 from .cells import FileFormatError, Grid
 from .names import ROLES, key
 from .numerals import is_number, is_word

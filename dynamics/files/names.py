@@ -1,8 +1,10 @@
 """What the names of columns say. They match whatever their letter case and punctuation."""
 
+from __future__ import annotations
+
 import re
 
-from .. import checks
+from ..util import checks
 
 ROLES = {
     "input": {"input", "inputs", "ur", "urs", "underlying", "underlyingform", "inputform"},

@@ -1,5 +1,7 @@
 """Numbers as people type them: blanks, violation marks, decimal commas, grouped thousands."""
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,7 +9,7 @@ from itertools import chain, count
 
 import numpy as np
 
-from ..arrays import Floats
+from ..util import Floats
 from .cells import Grid
 
 _WORDS = {"": 0, "na": 0, "n/a": 0, "<na>": 0, "false": 0, "true": 1, "☞": 1, "✓": 1}

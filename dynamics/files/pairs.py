@@ -1,8 +1,10 @@
 """Reading a list of test pairs."""
 
+from __future__ import annotations
+
 from typing import Any
 
-from ..tables import FilePath
+from ..util import FilePath
 from .cells import blaming, decode, read_bytes, split
 from .numerals import read_numbers
 

@@ -1,5 +1,7 @@
 """Praat's OTGrammar, PairDistribution and Distributions text files."""
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,7 +10,7 @@ from itertools import islice
 
 import numpy as np
 
-from ..source import Source
+from ..tasks import Source
 from .cells import FileFormatError, check_size
 from .rows import Rows, told_apart
 

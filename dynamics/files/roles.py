@@ -1,5 +1,7 @@
 """Which columns hold the input, the candidate and the frequency: by name, or else by position."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 

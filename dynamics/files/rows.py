@@ -1,13 +1,14 @@
 """The rules that every layout shares, from rows of a tableau to a task."""
 
+from __future__ import annotations
+
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, numbered
-from ..source import Source
-from ..task import Task
+from ..tasks import Source, Task
+from ..util import Floats, Ints, numbered
 from .cells import FileFormatError
 
 SIGNS = "violations", "scores"

@@ -1,19 +1,20 @@
 """Reading a tableau in any layout."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from .. import checks
-from ..tables import FilePath
-from ..task import Task
+from ..tasks import Task
+from ..util import FilePath, checks
 from . import grammar_tool, praat, workbook
 from .cells import FileFormatError, blaming, decode, from_frame, read_bytes, split
-from .layouts import read_table
 from .names import role_called
 from .roles import TABLE_LAYOUTS, Choices
 from .rows import SIGNS, Rows
+from .table_body import read_table
 
 LAYOUTS = (*TABLE_LAYOUTS, "praat", "xlsx")
 

@@ -1,21 +1,21 @@
 """Reading starts and priors, keyed by constraint name."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 
 import numpy as np
 import orjson
 
-from .. import checks
-from ..arrays import Floats
-from ..learners import GaussianPrior
-from ..tables import FilePath, unescaped
+from ..model import GaussianPrior
+from ..util import FilePath, Floats, checks, unescaped
 from . import grammar_tool, praat, workbook
 from .cells import FileFormatError, Grid, blaming, decode, read_bytes, split
-from .layouts import read_table
 from .numerals import is_number, read_numbers
 from .roles import Choices
 from .rows import Rows, told_apart
+from .table_body import read_table
 
 _SPREADS = {
     "sd": {"sigma", "sd", "σ"},

@@ -1,5 +1,7 @@
 """Excel workbooks, including sheets set up for Solver."""
 
+from __future__ import annotations
+
 import io
 import re
 import warnings
@@ -9,7 +11,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from .. import checks
+from ..util import checks
 from .cells import Fault, FileFormatError, Grid, grid_of, spelled
 from .header import SEARCHED, NoHeader, find_header
 from .numerals import is_number

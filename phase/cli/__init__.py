@@ -31,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(options: Namespace) -> int:
-    from dynamics.checks import SolverError
+    from dynamics.util import SolverError
 
     from .setting import Setting
 

@@ -1,5 +1,7 @@
 """``maxent-dynamics bounds``: what is proved from a distance, in words."""
 
+from __future__ import annotations
+
 from argparse import Namespace
 from math import isfinite
 

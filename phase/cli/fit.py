@@ -1,5 +1,7 @@
 """``maxent-dynamics fit``: the equilibrium as a fitted grammar."""
 
+from __future__ import annotations
+
 from argparse import Namespace
 
 import numpy as np

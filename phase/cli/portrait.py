@@ -1,5 +1,7 @@
 """``maxent-dynamics portrait``: pictures of the flow."""
 
+from __future__ import annotations
+
 from argparse import Namespace
 from typing import Any
 

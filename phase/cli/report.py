@@ -1,5 +1,7 @@
 """A command's findings, in words and as data."""
 
+from __future__ import annotations
+
 import sys
 import textwrap
 from dataclasses import fields
@@ -7,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from dynamics.arrays import Floats
-from dynamics.tables import printable, to_json
-from dynamics.task import Task
+from dynamics.tasks import Task
+from dynamics.util import Floats, printable, to_json
 
 TITLES = {"log_odds": "Log-odds", "accuracy": "Proportion correct"}
 INDENT, WIDTH = 10, 100
@@ -84,7 +85,7 @@ def wrote(path: str) -> None:
 
 
 def save(figure: Any, path: str) -> None:
-    from ..plots.style import save_figure
+    from ..plots import save_figure
 
     save_figure(figure, path)
     wrote(path)

@@ -1,5 +1,7 @@
 """``maxent-dynamics run``: the verdict on one start."""
 
+from __future__ import annotations
+
 from argparse import Namespace
 from math import isinf, isnan
 

@@ -1,5 +1,7 @@
 """``maxent-dynamics search``: a bracket on the distance to the nearest abrupt start."""
 
+from __future__ import annotations
+
 from argparse import Namespace
 from typing import Any
 

@@ -1,5 +1,7 @@
 """The task, the start and the learner that the options describe."""
 
+from __future__ import annotations
+
 import logging
 import os
 import re
@@ -11,10 +13,8 @@ from typing import Any
 import numpy as np
 
 import dynamics as dy
-from dynamics import checks
-from dynamics.arrays import Floats
-from dynamics.choices import count
-from dynamics.tables import FIGURE_KINDS, TABLE_KINDS, file_kind
+from dynamics.tasks import count
+from dynamics.util import FIGURE_KINDS, TABLE_KINDS, Floats, checks, file_kind
 
 from .report import Report, as_data
 

@@ -1,16 +1,18 @@
 """``maxent-dynamics simulate``: a discrete learner, judged against its sampling error."""
 
+from __future__ import annotations
+
 from argparse import Namespace
 from dataclasses import replace
 from math import ceil, isfinite
 
 import dynamics as dy
 import phase as ph
-from dynamics import checks
-from dynamics.choices import count
+from dynamics.tasks import count
+from dynamics.util import checks
 
-from ..evidence import LEARNERS
 from ..peaks import viewing_time
+from .arguments import LEARNERS
 from .report import TITLES, Report, as_data, level, save, when, wrote
 from .setting import Setting
 

@@ -1,5 +1,7 @@
 """``maxent-dynamics sweep``: verdicts on many noisy starts, streamed in bounded memory."""
 
+from __future__ import annotations
+
 from argparse import Namespace
 from collections import deque
 from collections.abc import Iterator
@@ -10,12 +12,10 @@ from tqdm import tqdm
 
 import dynamics as dy
 import phase as ph
-from dynamics import checks
-from dynamics.choices import count
-from dynamics.engine import cost_of_start
-from dynamics.learners import check_floor
-from dynamics.model import model_of
-from dynamics.tables import Columns, write_table
+from dynamics.batch import cost_of_start
+from dynamics.model import check_floor, model_of
+from dynamics.tasks import count
+from dynamics.util import Columns, checks, write_table
 
 from ..sweeps import FIELDS
 from .report import TITLES, Report, when, wrote

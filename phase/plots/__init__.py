@@ -1,1 +1,50 @@
 """Figures. Each takes results, or asks an analysis for them, and returns a Matplotlib figure."""
+
+from .curves import draw_curve, plot_curves, plot_envelope, plot_phases, plot_simulation
+from .maps import draw_abruptness, draw_boundary, draw_safe_ball, plot_abruptness_map
+from .simplex import (
+    draw_simplex,
+    draw_simplex_streamlines,
+    draw_simplex_trajectories,
+    draw_surface,
+    plot_pair,
+    plot_simplex_portrait,
+)
+from .style import save_figure
+from .transfer import plot_anatomy, plot_noise_curve, plot_population
+from .weights import (
+    draw_equilibria,
+    draw_nullclines,
+    draw_peak_curve,
+    draw_streamlines,
+    draw_trajectories,
+    plot_weight_portrait,
+)
+
+__all__ = [
+    "draw_abruptness",
+    "draw_boundary",
+    "draw_curve",
+    "draw_equilibria",
+    "draw_nullclines",
+    "draw_peak_curve",
+    "draw_safe_ball",
+    "draw_simplex",
+    "draw_simplex_streamlines",
+    "draw_simplex_trajectories",
+    "draw_streamlines",
+    "draw_surface",
+    "draw_trajectories",
+    "plot_abruptness_map",
+    "plot_anatomy",
+    "plot_curves",
+    "plot_envelope",
+    "plot_noise_curve",
+    "plot_pair",
+    "plot_phases",
+    "plot_population",
+    "plot_simplex_portrait",
+    "plot_simulation",
+    "plot_weight_portrait",
+    "save_figure",
+]

@@ -1,18 +1,19 @@
 """Learning curves."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from dynamics.curves import Curves
-from dynamics.origins import Phases
-from dynamics.sampling import Simulation
-from dynamics.trajectory import Trajectory, integrate
+from dynamics.discrete import Simulation
+from dynamics.solvers import Curves, Trajectory, integrate
+from dynamics.transfer import Phases
 
-from ..envelopes import Envelope
-from ..turning import Inflection, inflections_of
+from ..peaks import Inflection, inflections_of
+from ..studies import Envelope
 from .style import COLOURS, MEASURES, RATES, TIME, canvas, label, legend, mark_inflections, pen
 
 

@@ -1,5 +1,7 @@
 """Users' names as literal text, in whichever of the system's fonts has their letters."""
 
+from __future__ import annotations
+
 import re
 from contextlib import suppress
 from functools import cache

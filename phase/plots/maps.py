@@ -1,5 +1,7 @@
 """The map of abruptness over a plane of starts."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -9,9 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter
 
-from dynamics.task import Task
+from dynamics.tasks import Task
 
-from ..maps import AbruptnessMap, abruptness_map
+from ..portraits import AbruptnessMap, abruptness_map
 from .style import MEASURES, canvas, label, legend_below
 from .weights import colour_bar
 

@@ -1,5 +1,7 @@
 """Portraits of the probability simplex, alone or beside weight space."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
@@ -8,11 +10,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from dynamics.model import model_of
-from dynamics.task import Task
+from dynamics.tasks import Task
 
-from ..planes import shortened
-from ..portraits import weight_portrait
-from ..simplex import SimplexPortrait, on_simplex, simplex_portrait
+from ..portraits import SimplexPortrait, on_simplex, shortened, simplex_portrait, weight_portrait
 from .curves import draw_curve
 from .fonts import literal
 from .style import TIME, canvas, label, legend, legend_below

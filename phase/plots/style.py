@@ -1,5 +1,7 @@
 """What all the figures share: colours, literal text, and saving. No global state is touched."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -8,11 +10,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.transforms import ScaledTranslation
 
-from dynamics.arrays import Floats
-from dynamics.tables import FIGURE_KINDS, FilePath, file_kind, replacing
+from dynamics.util import FIGURE_KINDS, FilePath, Floats, file_kind, replacing
 
-from ..planes import shortened
-from ..turning import Inflection
+from ..peaks import Inflection
+from ..portraits import shortened
 from .fonts import literal, uses_other_fonts
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; dashes do so in grey print.

@@ -1,17 +1,17 @@
 """Figures about transfer: noise, populations and unlearning."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from dynamics.arrays import Floats
+from dynamics.util import Floats
 
-from ..planes import shortened
-from ..populations import Population
-from ..surveys import NoiseCurve
-from ..unlearning import Anatomy
+from ..portraits import shortened
+from ..studies import Anatomy, NoiseCurve, Population
 from .style import MEASURES, RATES, TIME, canvas, label, legend, pen
 
 MOST_LINES = 5

@@ -3,6 +3,8 @@
 Each layer takes axes and a `WeightPortrait`, and returns the artists that belong in a key.
 """
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -11,12 +13,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
-from dynamics import checks
-from dynamics.arrays import Floats
-from dynamics.task import Task
+from dynamics.tasks import Task
+from dynamics.util import Floats, checks
 
-from ..orbits import Orbit
-from ..portraits import WeightPortrait, weight_portrait
+from ..portraits import Orbit, WeightPortrait, weight_portrait
 from .style import RATES, canvas, label, legend_below, mark_inflections, pen
 
 _GREYS = ListedColormap(colormaps["Greys"](np.linspace(0.22, 0.72, 128)))

@@ -148,7 +148,7 @@ def commands(folder):
 def cores(_):
     """`sweep` per start on one core and on two, and what its first call adds after imports."""
     code = (
-        "import dynamics.compiled_lanes\n"
+        "import dynamics.batch.jax_loop\n"
         "_, task, starts = list(three_workloads())[{}]\n"
         "starts = np.tile(starts, (4, 1))\n"
         "first = seconds(lambda: ph.sweep(task, starts[:300]), 1)[0]\n"

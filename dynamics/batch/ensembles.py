@@ -1,0 +1,81 @@
+"""Integrating many learners at once."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..model import Flow, MaxEnt, Scale, model_of
+from ..solvers import DEFAULT_ATOL, DEFAULT_RTOL, Curves, Stepper, Work, output_times, sample
+from ..tasks import Task
+from ..util import Floats, Ints, checks, run_jobs
+from .euler_transform import stretcher_for
+from .scheduler import FEW, Engine, choose_engine, unfinished
+from .taylor_step import Lanes, Problem, unpacked
+
+
+def ensemble(
+    task: Task,
+    starts: Any,
+    *,
+    times: ArrayLike | None = None,
+    until: float | None = None,
+    learner: MaxEnt | None = None,
+    executor: Any = None,
+    compiled: bool | None = None,
+) -> Curves:
+    """`integrate` from each row of `starts`. The results have starts as their first axis.
+
+    The work goes to all cores, or to `executor` (any ``concurrent.futures.Executor``, or a Dask
+    client). `compiled` says whether to use JAX; by default it is used for large jobs only.
+    """
+    model = model_of(task, learner)
+    rows, reported = model.starts(starts), output_times(times, until)
+    checks.affordable(rows.size * len(reported), "this ensemble")
+    # Lanes stop at every output, while a single solve interpolates, which wins on a large task.
+    dense = len(reported) > 100 and model.compact.scores.shape[1] > 1000
+    alone = compiled is None and dense and len(rows) <= FEW
+    engine = None if alone else choose_engine(model, len(rows), compiled)
+    states = model.states(rows)
+    jobs = engine.jobs(len(rows), 5) if engine else [slice(k, k + 1) for k in range(len(rows))]
+    work = partial(_follow, model.compact, model.scale, engine, reported)
+    threads = engine is not None and engine.threaded and len(jobs) > 1
+    paths = run_jobs(work, (states[job] for job in jobs), executor, threads=threads)
+    weights = np.empty((len(rows), len(reported), rows.shape[1]))
+    for job, path in zip(jobs, paths, strict=True):
+        weights[job] = model.weights(path, rows[job, None])
+    return Curves(reported, weights, model)
+
+
+def _follow(
+    flow: Flow, scale: Scale, engine: Engine | None, times: Floats, states: Floats
+) -> Floats:
+    """States by start, time and dimension."""
+    paths = np.repeat(states[:, None], len(times), axis=1)
+    done = () if engine is None else _on_lanes(engine, scale, times, paths)
+    later = times > 0
+    for lane in np.setdiff1d(np.arange(len(states)), done) if later.any() else ():
+        stepper = Stepper(flow, scale, None, DEFAULT_RTOL, DEFAULT_ATOL, Work())
+        solved = stepper.steps(states[lane], 0, times[-1])
+        paths[lane, later] = sample(list(solved), times[later]).T
+    return paths if flow.floor is None else np.maximum(paths, 0)
+
+
+def _on_lanes(engine: Engine, scale: Scale, times: Floats, paths: Floats) -> Ints:
+    """Fills in the paths that are not too stiff for lanes, and says which those are."""
+    flow, going, origins = engine.packing.rough, np.arange(len(paths)), paths[:, 0].T.copy()
+    stretcher = stretcher_for(engine.packing, scale, times, engine.compiled)
+    rows = Lanes(
+        engine.packing.pack(origins), np.zeros(len(paths)), np.ones(len(paths)), ()
+    ).packed()
+    for k, gap in enumerate(np.diff(times, prepend=0.0)):
+        if gap > 0:
+            unpacked(rows, flow).live[:] = 1
+            engine.run(Problem(flow, scale, float(times[k]), None, stretcher), rows)
+            if (stiff := unfinished(rows, flow)).size:
+                going, rows, origins = (np.delete(x, stiff, -1) for x in (going, rows, origins))
+        paths[going, k] = engine.packing.unpack(unpacked(rows, flow).state, origins).T
+    return going

@@ -1,0 +1,163 @@
+"""Simulating the discrete learners, many runs at once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from ..bounding import concave_only
+from ..fitting import equilibrium
+from ..model import Learner, MaxEnt, Model, NoisyHG, StochasticOT, model_of
+from ..solvers import Curves, time_table
+from ..tasks import Start, Task
+from ..util import Columns, Floats, Ints, SolverError, Tabular, checks, dense, is_sparse, run_jobs
+from . import update_rules
+from .noisy_measures import noisy_measures
+from .run_loop import Plan, run_block
+from .update_rules import Rule
+
+WIDTH = 50  # runs in a block
+_CHOICES: dict[type, Any] = {
+    MaxEnt: update_rules.Luce(),
+    NoisyHG: update_rules.BestHarmony(),
+    StochasticOT: update_rules.BestRanked(),
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Simulation(Tabular):
+    """Runs of a discrete learner, with runs as the first axis and saved times as the second."""
+
+    times: Floats  # the learning rate times `updates`, so comparable with the ODE's
+    updates: Ints
+    weights: Floats
+    learner: Learner
+    learning_rate: float
+    batch: int | None
+    model: Model = field(repr=False)
+
+    @property
+    def task(self) -> Task:
+        return self.model.task
+
+    @cached_property
+    def _maxent(self) -> Curves:
+        if not isinstance(self.learner, MaxEnt):
+            raise ValueError(f"{self.learner!r} has no closed form for this; use accuracy")
+        return Curves(self.times, self.weights, self.model)
+
+    @cached_property
+    def _noisy(self) -> tuple[Floats, Floats]:
+        assert not isinstance(self.learner, MaxEnt)
+        return noisy_measures(self.task, self.learner, self.weights)
+
+    @property
+    def log_odds(self) -> Floats:
+        """The mean over test pairs of the log-odds that the right item is chosen."""
+        return self._maxent.log_odds if isinstance(self.learner, MaxEnt) else self._noisy[0]
+
+    @property
+    def accuracy(self) -> Floats:
+        return self._maxent.accuracy if isinstance(self.learner, MaxEnt) else self._noisy[1]
+
+    @property
+    def probabilities(self) -> Floats:
+        return self._maxent.probabilities
+
+    @property
+    def log_likelihood(self) -> Floats:
+        return self._maxent.log_likelihood
+
+    def columns(self) -> Columns:
+        return time_table(self, ("log_odds", "accuracy"), self.times, self.weights, self.task)
+
+
+def simulate(
+    task: Task,
+    start: Start = None,
+    *,
+    learner: Learner | None = None,
+    learning_rate: float = 0.1,
+    updates: int = 10_000,
+    batch: int | None = 1,
+    runs: int = 100,
+    seed: int | None = 0,
+    saves: int = 101,
+    executor: Any = None,
+    compiled: bool | None = None,
+) -> Simulation:
+    """Run `learner` for `updates` updates, each the mean over `batch` sampled tokens.
+
+    ``batch=None`` is the Delta rule on the whole distribution. The weights are kept at `saves`
+    evenly spaced moments. A run depends only on `seed` and its own number. `executor` and
+    `compiled` are as for `ensemble`.
+    """
+    learner = learner or MaxEnt()
+    if type(learner) not in _CHOICES:
+        raise ValueError(
+            f"learner must be MaxEnt(), NoisyHG() or StochasticOT(); found {learner!r}"
+        )
+    twin = learner if isinstance(learner, MaxEnt) else MaxEnt(nonnegative=learner.nonnegative)
+    model, rate = (
+        model_of(task, twin, reduce=False),
+        checks.positive(learning_rate, "learning_rate"),
+    )
+    origin, runs = model.start(start), checks.whole(runs, "runs")
+    count = min(checks.whole(saves, "saves", 2), checks.whole(updates, "updates") + 1)
+    checks.affordable(runs * count * len(origin), "this simulation")
+    if updates * (1 if batch is None else runs * checks.whole(batch, "batch")) > 1e12:
+        raise ValueError("the limit is 1e+12 tokens over all runs; use integrate for the limit")
+    saved = np.linspace(0, updates, count).round().astype(np.intp)
+
+    rule, width = _rule(model, learner, batch)
+    distinct = 1 if batch is None else runs
+    if compiled is None:
+        compiled = updates * max(distinct, 10) * (batch or 1) >= 500_000
+    noise = 0.0 if isinstance(learner, MaxEnt) else learner.noise
+    plan = Plan(
+        rule=rule,
+        rate=rate,
+        saved=saved,
+        batch=batch or 0,
+        noise=max(noise, 1e-9) if isinstance(learner, StochasticOT) else noise,  # to break ties
+        cumulative=np.cumsum(task.training[task.geometry.order]),
+        entropy=np.random.SeedSequence(
+            seed if seed is None else checks.whole(seed, "seed", 0)
+        ).entropy,
+        width=width,
+        compiled=compiled and not is_sparse(rule.flow.scores),
+    )
+    jobs = [range(first, min(first + width, distinct)) for first in range(0, distinct, width)]
+    blocks = run_jobs(partial(run_block, plan, origin), jobs, executor, threads=plan.compiled)
+    weights = np.concatenate(list(blocks)).repeat(runs // distinct, axis=0)
+    if not np.isfinite(weights).all():
+        raise SolverError(f"the weights overflowed; a learning rate of {rate:g} is too large")
+    return Simulation(rate * saved, saved, weights, learner, rate, batch, model)
+
+
+def stability_limit(task: Task, *, learner: MaxEnt | None = None) -> float:
+    """The learning rate above which the batch Delta rule cannot settle: 2 / H's top eigenvalue."""
+    concave_only(model_of(task, learner, reduce=False), "a stability limit")
+    fastest = equilibrium(task, learner=learner).rates.max(initial=0)
+    return float(2 / fastest) if fastest else np.inf
+
+
+def _rule(model: Model, learner: Learner, batch: int | None) -> tuple[Rule, int]:
+    """The update rule, and how many runs can take it together."""
+    flow = model.flow
+    if batch is None:
+        if not isinstance(learner, MaxEnt):
+            raise ValueError(f"batch=None is MaxEnt's Delta rule; {learner!r} needs a batch size")
+        return update_rules.Batch(flow), 1
+    inputs = update_rules.rivals(flow.inputs)
+    forms = None if flow.forms is None else update_rules.rivals(flow.forms)
+    cells = batch * len(inputs.places) * flow.scores.shape[0]
+    checks.affordable(max(3 * cells, np.prod(flow.scores.shape)), "sampling from this task")
+    table = np.ascontiguousarray(dense(flow.scores).T)
+    rule = update_rules.Sampled(
+        _CHOICES[type(learner)], table, inputs, forms, flow._replace(scores=None)
+    )
+    return rule, int(np.clip(2_000_000 // cells, 1, WIDTH))

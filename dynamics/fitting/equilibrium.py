@@ -1,0 +1,174 @@
+"""Where learning ends: the equilibrium, which is also the best fit."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ..model import Flow, MaxEnt, Model, groups, model_of
+from ..solvers import integrate
+from ..tasks import Start, Task
+from ..util import Columns, Floats, Tabular, checks
+from . import neutral
+from .infinite_optimum import find_escape
+from .newton import climb
+from .units import mobility, natural_units, rescaled
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Equilibrium(Tabular):
+    """The limit of learning. As a table, it is a constraint and its weight on each row."""
+
+    weights: Floats  # ±inf for those that grow without limit
+    finite: bool
+    log_likelihood: float  # per token, without the prior's penalty
+    probabilities: Floats  # of each candidate, given its input
+    escape: Floats  # the unit direction of unlimited growth, or zeros
+    finite_part: Floats  # finite_part + s × escape tends to the optimum as s grows
+    certified: bool  # False with hidden structure, where another maximum may be higher
+    objective: float = field(repr=False)  # the log-likelihood less the prior's penalty
+    model: Model = field(repr=False)
+    _limit: Flow = field(repr=False)  # among the candidates that keep some probability
+
+    @cached_property
+    def rates(self) -> Floats:
+        """The eigenvalues of H, slowest first, among the weights that are free to move."""
+        moves = (self.weights > 0) | (self._limit.floor is None)
+        rates = _eigenvalues(self._limit, self.finite_part, np.flatnonzero(moves))
+        return np.where(rates > 1e-14 * rates.max(initial=0), rates, 0.0)
+
+    @cached_property
+    def neutral(self) -> Floats:
+        """Orthonormal rows: the directions in which the objective never changes."""
+        units = natural_units(self.model.flow)
+        directions = neutral.neutral_directions(rescaled(self.model.flow, units))
+        return np.linalg.qr(directions / units[:, None])[0].T
+
+    @cached_property
+    def equivalent_change(self) -> Floats | None:
+        """A change that moves a finite weight, keeps above any floor, and fits as well; or None."""
+        units = natural_units(self._limit)
+        change = neutral.equivalent_change(rescaled(self._limit, units), self.weights * units)
+        return None if change is None else change / units
+
+    @property
+    def unique(self) -> bool:
+        """Whether the weights are finite, and the only ones that fit so well."""
+        return self.finite and self.equivalent_change is None
+
+    @property
+    def observed(self) -> Floats:
+        """The training probability of each candidate's overt form, given its input."""
+        task = self.model.task
+        totals = np.bincount(task.input_index, task.frequencies)[task.input_index]
+        counts = np.bincount(task.forms, task.frequencies)[task.forms]
+        return counts / np.where(totals > 0, totals, np.nan)
+
+    @property
+    def total_log_likelihood(self) -> float:
+        return self.log_likelihood * self.model.task.tokens
+
+    @property
+    def aic(self) -> float:
+        """Counting every constraint as a parameter, as maxent.ot does."""
+        return 2 * len(self.weights) - 2 * self.total_log_likelihood
+
+    @property
+    def aicc(self) -> float:
+        """NaN unless the tokens outnumber the constraints by more than one."""
+        k, spare = len(self.weights), self.model.task.tokens - len(self.weights) - 1
+        return self.aic + 2 * k * (k + 1) / spare if spare > 0 else np.nan
+
+    @property
+    def bic(self) -> float:
+        k = len(self.weights)
+        return float(k * np.log(self.model.task.tokens) - 2 * self.total_log_likelihood)
+
+    def columns(self) -> Columns:
+        return {"constraint": list(self.model.task.constraints), "weight": self.weights}
+
+
+def equilibrium(task: Task, start: Start = None, *, learner: MaxEnt | None = None) -> Equilibrium:
+    """The weights and probabilities that the learner tends to.
+
+    `start` decides only the neutral directions and, with hidden structure, which local maximum
+    is reached.
+    """
+    model = model_of(task, learner, reduce=False, limit_only=True)
+    origin, units = model.start(start), natural_units(model.flow)
+    attested = model.flow.training[:, 0] > 0
+    if task.hidden:
+        run = integrate(task, origin, times=[1000], learner=learner, rtol=1e-8, atol=1e-9)
+        near = climb(rescaled(model.flow, units), run.weights[0] * units)
+        assert near.parses is not None
+        guess, attested = near.weights[:, 0] / units, attested & (near.parses.terms[0][:, 0] > 1e-8)
+    else:
+        guess = _best_guess(model.compact)
+
+    found = None
+    if neutral.unpenalised(model.flow).size:
+        found = find_escape(rescaled(model.flow, units), attested, mobility(units))
+    escape, survives = np.zeros(len(origin)), np.ones(len(attested), bool)
+    limit, climbed = model.flow, model.compact
+    if found is not None:
+        escape, survives = found.direction / units, found.survives
+        escape /= np.linalg.norm(escape)
+        limit = climbed = _restricted(model.flow, np.flatnonzero(survives))
+    natural = rescaled(climbed, units)
+    top = climb(natural, guess * units)
+    weights = top.weights[:, 0] / units
+    if model.flow.floor is None and neutral.unpenalised(model.flow).size:
+        ends = weights * units, origin * units
+        weights = neutral.nearest_equivalent(rescaled(model.flow, units), *ends, mobility(units))
+        weights /= units
+
+    probabilities = np.zeros(len(survives))
+    probabilities[survives] = limit.expand(weights[:, None]).choices.terms[0][:, 0]
+    return Equilibrium(
+        weights=np.where(escape == 0, weights, np.copysign(np.inf, escape)),
+        finite=found is None,
+        log_likelihood=float(natural.log_likelihood(top)[0]),
+        probabilities=probabilities[task.geometry.unsort],
+        escape=escape,
+        finite_part=weights,
+        certified=not task.hidden,
+        objective=float(natural.objective(top)[0]),
+        model=model,
+        _limit=limit,
+    )
+
+
+def _eigenvalues(flow: Flow, weights: Floats, among: np.ndarray) -> Floats:
+    at = flow.expand(weights[:, None])
+    if len(among) <= flow.scores.shape[1] or not flow.concave:
+        return np.linalg.eigvalsh(flow.curvature(at)[np.ix_(among, among)])
+    # Among weights with one prior, the data reach no more directions than there are candidates.
+    root = flow.curvature_root(at).T[among]
+    pulls = np.zeros(len(among)) if flow.stiffness is None else flow.stiffness[among, 0]
+    blocks = {pull: np.linalg.qr(root[pulls == pull], mode="r") for pull in np.unique(pulls)}
+    reached, counts = np.vstack([*blocks.values()]), [len(block) for block in blocks.values()]
+    checks.affordable(4 * len(reached) ** 2, "the rates of this equilibrium")
+    inside = np.linalg.eigvalsh(reached @ reached.T + np.diag(np.repeat([*blocks], counts)))
+    outside = np.repeat([*blocks], np.unique(pulls, return_counts=True)[1] - counts)
+    return np.sort(np.concatenate([inside, outside]))
+
+
+def _best_guess(flow: Flow) -> Floats:
+    zero = np.zeros((flow.scores.shape[0], 1))
+    if flow.mean is None or not flow.mean.any():
+        return zero[:, 0]
+    options = np.hstack([zero, flow.mean if flow.floor is None else np.maximum(flow.mean, 0)])
+    return options[:, np.argmax(flow.objective(flow.expand(options)))]
+
+
+def _restricted(flow: Flow, kept: np.ndarray) -> Flow:
+    """The flow among the candidates that keep some probability."""
+    return flow._replace(
+        scores=flow.scores[:, kept],
+        training=flow.training[kept],
+        mass=flow.mass[kept],
+        inputs=groups(flow.inputs.member_of[kept]),
+        forms=None if flow.forms is None else groups(flow.forms.member_of[kept]),
+    )

@@ -1,0 +1,151 @@
+"""A task arranged for computing: sorted candidates, and the directions that matter."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..util import (
+    EPS,
+    Array,
+    Floats,
+    Ints,
+    checks,
+    dense,
+    is_sparse,
+    numbered,
+    side_by_side,
+    squared_norms,
+)
+from .equation import Flow
+from .softmax import Table, groups
+
+if TYPE_CHECKING:
+    from .task import Task
+
+SMALL = 2_000_000  # scores; up to here dense arrays are quicker, however many zeros they hold
+
+
+class Geometry:
+    """Everything that depends on the task alone, computed once."""
+
+    def __init__(self, task: Task) -> None:
+        self.order = np.lexsort((task.forms, task.input_index))
+        self.unsort = np.argsort(self.order)
+        inputs = groups(task.input_index[self.order])
+        forms = groups(task.forms[self.order])
+        training = task.training[self.order, None]
+        mass = inputs.sum(training)[inputs.member_of]
+
+        # Scores relative to each input's favourite change no probability, and they spare the
+        # gradient a cancellation when that candidate's probability nears 1.
+        favourites = np.lexsort((-training[:, 0], inputs.member_of))[inputs.firsts]
+        scores = _best_storage(task.scores)[:, self.order]
+        relative = scores - scores[:, favourites[inputs.member_of]]
+        self.flow = Flow(
+            scores=relative if is_sparse(relative) else np.ascontiguousarray(relative),
+            training=forms.sum(training)[forms.member_of] if task.hidden else training,
+            mass=mass,
+            inputs=inputs,
+            forms=forms if task.hidden else None,
+        )
+
+        # Test items: the sorted candidates, then those held out, which have no input to be
+        # relative to.
+        held_out = np.reshape([*task.test.held_out.values()], (-1, scores.shape[0])).T
+        self.items = side_by_side(scores, held_out) if held_out.size else self.flow.scores
+        self.item_of_column = np.concatenate(
+            [task.forms[self.order], len(forms.firsts) + np.arange(held_out.shape[1])]
+        )
+        self.test = task.test
+
+        spans = inputs.max(squared_norms(relative)[:, None])[:, 0]
+        self.extent = float(mass[inputs.firsts, 0] @ np.sqrt(spans))  # about the greatest ‖g‖
+        self.steepness = float(mass[inputs.firsts, 0] @ spans) / 2  # about the greatest ‖H‖
+        self.models: dict[Any, Any] = {}
+
+    @cached_property
+    def basis(self) -> Floats:
+        """Orthonormal columns that span the directions which change some probability."""
+        differences = self.flow.scores
+        if self.test.held_out:
+            column = np.unique(self.item_of_column, return_index=True)[1]
+            right, wrong, _ = self.test.pairs()
+            tested = dense(self.items[:, column[right]] - self.items[:, column[wrong]])
+            differences = side_by_side(differences, tested)
+        return span(differences)
+
+    def compact(self, flow: Flow) -> Flow:
+        """The same flow, with inputs that look alike merged, and the rest padded to one size.
+
+        Sums over a regular table beat scattered ones. Its rows are no longer the candidates.
+        """
+        if self._table is None:
+            return flow
+        rows, fields = self._table
+        return flow._replace(scores=flow.scores.take(rows, axis=1), **fields)
+
+    @cached_property
+    def _table(self) -> tuple[Ints, dict[str, Any]] | None:
+        flow, n = self.flow, len(self.order)
+        firsts, sizes = flow.inputs.firsts, np.bincount(flow.inputs.member_of)
+        wasteful = sizes.max() * len(sizes) > 4 * n
+        if len(sizes) == 1 or wasteful or flow.forms is not None or is_sparse(flow.scores):
+            return None
+        ranks = np.arange(sizes.max())[:, None]
+        rows, real = firsts + np.minimum(ranks, sizes - 1), ranks < sizes
+        looks = np.column_stack([sizes, flow.scores.T[rows.T].reshape(len(sizes), -1)])
+        kind = numbered(look.tobytes() for look in looks)
+        kept = np.unique(kind, return_index=True)[1]
+        training = np.zeros((len(kept), len(ranks)))
+        np.add.at(training, kind, (flow.training[rows, 0] * real).T)
+        return rows[:, kept].ravel(), {
+            "training": training.T.reshape(-1, 1),
+            "mass": np.tile(training.sum(axis=1), len(ranks))[:, None],
+            "inputs": Table(real[:, kept, None].astype(float)),
+        }
+
+
+def span(columns: Array) -> Floats:
+    """An orthonormal basis for the columns: the identity, if they span everything."""
+    m, n = columns.shape
+    if not m * n:
+        return np.zeros((m, 0))
+    size = np.sqrt(squared_norms(columns.T))[:, None]
+    size[size == 0] = 1
+    columns = columns * (1 / size)  # so that one large constraint hides no other
+    if m <= n or is_sparse(columns):
+        checks.affordable(4 * m * m, "finding the directions that matter")
+        values, vectors = np.linalg.eigh(dense(columns @ columns.T))
+        if values[0] > 1e-9:
+            return np.eye(m)
+        if is_sparse(columns):
+            return _orthonormal(vectors[:, values > 1e-11], size)
+        columns = np.transpose(np.linalg.qr(columns.T, mode="r"))
+    directions, sizes, _ = np.linalg.svd(columns, full_matrices=False)
+    return _orthonormal(directions[:, sizes > sizes.max() * max(m, n, 16) * EPS], size)
+
+
+def _orthonormal(directions: Floats, size: Floats) -> Floats:
+    """A basis for `directions` × `size`. QR keeps the digits of small rows that come last."""
+    order = np.argsort(-size[:, 0], kind="stable")
+    return np.linalg.qr((directions * size)[order])[0][np.argsort(order)]
+
+
+def complement(basis: Floats) -> Floats:
+    """An orthonormal basis for the directions that `basis` leaves out."""
+    checks.affordable(2 * len(basis) ** 2, "listing the directions that do not matter")
+    return np.linalg.qr(basis, mode="complete")[0][:, basis.shape[1] :]
+
+
+def _best_storage(scores: Array) -> Array:
+    m, n = scores.shape
+    if m * n <= SMALL or (m > n and m * n <= 25 * SMALL):  # few candidates: few directions
+        return dense(scores)
+    if is_sparse(scores) or np.count_nonzero(scores) > m * n / 10:
+        return scores
+    from scipy import sparse
+
+    return sparse.csc_array(scores)

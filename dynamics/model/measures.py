@@ -1,0 +1,199 @@
+"""The two measures of performance on the test, as Taylor series along a trajectory.
+
+Each has a `gain`, such that |rate| ≤ gain × speed. That is the certificate's ceiling.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ..tasks import Side, pair_up
+from ..util import Array, Floats, Ints, is_sparse, namespace, norms, squared_norms
+from .equation import Expansion
+from .pair_convolution import Crowd
+from .softmax import Groups, Softmax, groups
+
+if TYPE_CHECKING:
+    from .layout import Geometry
+
+NAMES = ("log_odds", "accuracy")
+CROWDED = 100  # pairs per item, beyond which a block is summed on a grid
+
+
+class _AtRest(NamedTuple):
+    weights: Array
+    velocity: list[Array]
+
+
+Motion: TypeAlias = Expansion | _AtRest
+
+
+class Reading(NamedTuple):
+    """A quantity at one moment, with the Taylor series of its rate."""
+
+    value: Array
+    rate: list[Array]  # the rate, the acceleration, ...
+    # The curve can turn sharply wherever one of these nears 0, even if the weights move in a
+    # straight line. So whoever follows the curve must bound how far they move.
+    logits: tuple[Reading, ...] = ()
+
+
+class Items(NamedTuple):
+    """What the test offers. An overt form's harmony is the log-sum-exp of its parses'."""
+
+    scores: Array  # items by dimensions
+    parses: Groups | None
+
+    def harmonies(self, at: Motion) -> Reading:
+        value, *rate = (self.scores @ term for term in (at.weights, *at.velocity))
+        if self.parses is None:
+            return Reading(value, rate)
+        parses = Softmax(value, self.parses)
+        for fitness in rate:
+            parses.extend(fitness)
+        shares = Reading(parses.shifted, parses.growth)
+        return Reading(parses.log_total, parses.log_total_rate, (shares,))
+
+
+class LogOdds(NamedTuple):
+    """E[λ] = d·w."""
+
+    d: Array
+    gain: Array
+
+    def read(self, at: Motion) -> Reading:
+        return Reading(self.d @ at.weights, [self.d @ term for term in at.velocity])
+
+
+class FormLogOdds(NamedTuple):
+    """E[λ] between overt forms, which is not linear in the weights."""
+
+    items: Items
+    contrast: Array  # r⁺ − r⁻
+    gain: Array
+
+    def read(self, at: Motion) -> Reading:
+        value, rate, logits = self.items.harmonies(at)
+        return Reading(self.contrast @ value, [self.contrast @ term for term in rate], logits)
+
+
+class Accuracy(NamedTuple):
+    """Proportion correct: the mean of logistic(h_right − h_wrong) over pairs."""
+
+    items: Items
+    right: Array | None  # None where each item is already the difference within a pair
+    wrong: Array | None
+    weight: Array
+    crowds: tuple[Crowd, ...]  # blocks with too many pairs to list
+    gain: Array
+
+    def read(self, at: Motion) -> Reading:
+        xp = namespace(at.weights)
+        harmonies = self.items.harmonies(at)
+        x, *dx = (
+            h if self.right is None else h[self.right] - h[self.wrong]
+            for h in (harmonies.value, *harmonies.rate)
+        )
+        small = xp.exp(-xp.abs(x))
+        large = 1 / (1 + small)
+        # With s = logistic(x) and bend = s (1 − s): ṡ = bend ẋ, and d(bend)/dt = (1 − 2s) ṡ.
+        bend, tilt = [small * large * large], [xp.sign(x) * (small - 1) * large]
+        ds: list[Array] = []
+        for k in range(len(dx)):
+            if k:
+                bend.append(_product_term(tilt, ds) * (1 / k))
+                tilt.append(ds[-1] * (-2 / k))
+            ds.append(_product_term(bend, dx[: k + 1]))
+        series = [self.weight @ term for term in (xp.where(x > 0, large, small * large), *ds)]
+        logits = [*harmonies.logits, Reading(x, dx)]
+        for crowd in self.crowds:
+            extra = crowd.series(harmonies.value, harmonies.rate)
+            series = [a + b for a, b in zip(series, extra, strict=True)]
+            logits.append(Reading(crowd.neighbouring_gaps(harmonies.value), []))
+        return Reading(series[0], series[1:], tuple(logits))
+
+
+Measure: TypeAlias = LogOdds | FormLogOdds | Accuracy
+
+
+def read_still(measure: Measure, states: Array) -> Reading:
+    """The value and the logits, which need none of the flow's arithmetic."""
+    return measure.read(_AtRest(states, [0 * states]))
+
+
+def _product_term(a: list[Array], b: list[Array]) -> Array:
+    """The newest Taylor coefficient of a product."""
+    return sum((x * y for x, y in zip(a[1:], b[-2::-1], strict=True)), a[0] * b[-1])
+
+
+def sorted_sides(geometry: Geometry) -> tuple[Side, Side, Groups]:
+    """The test's sides with items renumbered in sorted order, and each item's columns."""
+    geometry.test.require_pairs()
+    parses = groups(geometry.item_of_column)
+    place = np.argsort(geometry.item_of_column[parses.firsts])
+    right, wrong = (
+        s._replace(items=place[s.items]) for s in (geometry.test.right, geometry.test.wrong)
+    )
+    return right, wrong, parses
+
+
+def build(name: str, geometry: Geometry, scores: Array) -> Measure:
+    """The measure called `name`, given the test items' `scores` in the model's coordinates."""
+    right, wrong, parses = sorted_sides(geometry)
+    hidden = geometry.flow.forms is not None
+    items = Items(scores.T, parses if hidden else None)
+    if name == "log_odds":
+        plus, minus = (np.bincount(s.items, s.weights, len(parses.firsts)) for s in (right, wrong))
+        if hidden:
+            return FormLogOdds(items, plus - minus, _loose_gain(scores))
+        d = scores @ (plus - minus)
+        return LogOdds(d, np.linalg.norm(d))
+
+    rights, wrongs = np.bincount(right.blocks), np.bincount(wrong.blocks)
+    crowded = rights * wrongs > CROWDED * (rights + wrongs)
+    i, j, weight = pair_up(right.within(~crowded), wrong.within(~crowded))
+    blocks = (np.arange(len(crowded)) == block for block in np.flatnonzero(crowded))
+    crowds = tuple(Crowd(right.within(block), wrong.within(block)) for block in blocks)
+    if hidden:
+        distance = _loose_gain(scores)
+    else:
+        distance = float(weight @ _distances(scores, i, j)) + sum(
+            _spread(scores, c) for c in crowds
+        )
+    gain, size = np.float64(distance / 4), len(i) * scores.shape[0]
+    if hidden or crowds or is_sparse(scores) or size > min(50 * scores.shape[1] + 10**4, 10**7):
+        return Accuracy(items, _padded(i), _padded(j), _padded(weight), crowds, gain)
+    # With few dimensions one product beats picking out harmonies, and like pairs count once.
+    differences = (scores[:, i] - scores[:, j]).T
+    if len(i) > 1000:
+        differences, kind = np.unique(differences, axis=0, return_inverse=True)
+        weight = np.bincount(kind, weight)
+    return Accuracy(Items(_padded(differences.T).T, None), None, None, _padded(weight), (), gain)
+
+
+def _padded(per_pair: Array) -> Array:
+    """Pairs of no weight round the count up, so that similar tests share compiled code."""
+    count = per_pair.shape[-1]
+    spare = np.zeros((*per_pair.shape[:-1], -count % 2 ** max(count.bit_length() - 3, 0)), int)
+    return np.concatenate([per_pair, spare], axis=-1)
+
+
+def _loose_gain(scores: Array) -> float:
+    """Hidden structure has no certificate, so this only sets the scale of the tolerances."""
+    return float(norms(scores).max())
+
+
+def _distances(scores: Array, i: Ints, j: Ints) -> Floats:
+    parts = np.array_split(np.arange(len(i)), 1 + len(i) * scores.shape[0] // 10**7)
+    return np.concatenate([norms(scores[:, i[part]] - scores[:, j[part]]) for part in parts])
+
+
+def _spread(scores: Array, crowd: Crowd) -> float:
+    """A crowd's share of D, by the root mean square distance: an upper bound, in linear time."""
+    share = crowd.right.weights.sum()
+    columns = [scores[:, side.items] for side in crowd]
+    means = [c @ side.weights / share for c, side in zip(columns, crowd, strict=True)]
+    squares = sum(squared_norms(c) @ s.weights for c, s in zip(columns, crowd, strict=True))
+    return float(share * np.sqrt(max(squares / share - 2 * means[0] @ means[1], 0)))

@@ -1,0 +1,36 @@
+"""One learner through time: solvers, the driver that restarts them, and the resulting curves."""
+
+from .collocation import NODES, opening_length, suits_collocation
+from .curves import Curves, by_candidate, survey, time_table
+from .driver import Stepper
+from .steps import Step, Work, sample
+from .trajectory import (
+    DEFAULT_ATOL,
+    DEFAULT_RTOL,
+    DEFAULT_UNTIL,
+    Trajectory,
+    crossing,
+    integrate,
+    output_times,
+)
+
+__all__ = [
+    "DEFAULT_ATOL",
+    "DEFAULT_RTOL",
+    "DEFAULT_UNTIL",
+    "NODES",
+    "Curves",
+    "Step",
+    "Stepper",
+    "Trajectory",
+    "Work",
+    "by_candidate",
+    "crossing",
+    "integrate",
+    "opening_length",
+    "output_times",
+    "sample",
+    "suits_collocation",
+    "survey",
+    "time_table",
+]

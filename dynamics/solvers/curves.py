@@ -1,0 +1,127 @@
+"""Learning curves: weights over time, and everything that can be read from them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..model import NAMES, Expansion, Model, read_still
+from ..tasks import Task
+from ..util import Array, Columns, Floats, Tabular, checks, named_columns
+
+CELLS_AT_ONCE = 200_000  # candidates times lanes
+
+
+def in_parts(model: Model, weights: Floats, read: Callable[[Floats], Array]) -> Any:
+    """`read` of the states at every point of an array of weights, in bounded memory."""
+    points = weights.reshape(-1, weights.shape[-1])
+    if not len(points):
+        return in_parts(model, np.zeros((1, points.shape[1])), read)[:0]
+    size = max(1, CELLS_AT_ONCE // max(len(model.task.candidates), model.task.test.pair_count))
+    firsts = range(0, len(points), size)
+    parts = [read(model.states(points[first : first + size]).T).T for first in firsts]
+    return np.concatenate(parts).reshape(weights.shape[:-1] + parts[0].shape[1:])[()]
+
+
+def survey(
+    model: Model, weights: Floats, read: Callable[[Expansion], Array], order: int = 0
+) -> Any:
+    """`read` of the flow at every point, for what needs no single candidate's probability."""
+    return in_parts(model, weights, lambda states: read(model.compact.expand(states, order)))
+
+
+def by_candidate(
+    model: Model, weights: Floats, read: Callable[[Floats], Array], order: int = 0
+) -> Any:
+    """`read` of the sorted candidates' probabilities at every point; at order 1, of their rates."""
+    return in_parts(
+        model, weights, lambda x: read(model.flow.expand(x, order).choices.terms[order])
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Curves(Tabular):
+    """One learner's weights at `times`, or many learners', with the learner as the first axis.
+
+    The read-outs have the shape of `weights` without its last axis. Each is computed when it is
+    first asked for.
+    """
+
+    times: Floats
+    weights: Floats
+    model: Model = field(repr=False)
+
+    @property
+    def task(self) -> Task:
+        return self.model.task
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """Each candidate's probability given its input, on the last axis."""
+        checks.affordable(self.weights[..., 0].size * len(self.task.candidates), "probabilities")
+        unsort = self.task.geometry.unsort
+        return by_candidate(self.model, self.weights, lambda p: p[unsort])
+
+    @cached_property
+    def log_likelihood(self) -> Floats:
+        """Per token, without any prior's penalty."""
+        return survey(self.model, self.weights, self.model.compact.log_likelihood)
+
+    @cached_property
+    def velocity(self) -> Floats:
+        """g = dw/dt, with constraints on the last axis."""
+        velocity = survey(self.model, self.weights, lambda at: at.velocity[0])
+        return velocity if self.model.basis is None else velocity @ self.model.basis.T
+
+    @cached_property
+    def log_odds(self) -> Floats:
+        """E[λ], the mean log-odds of the right answer."""
+        return self._value("log_odds")
+
+    @cached_property
+    def rate(self) -> Floats:
+        """d/dt E[λ]."""
+        return self._rate("log_odds")
+
+    @cached_property
+    def accuracy(self) -> Floats:
+        """Proportion correct."""
+        return self._value("accuracy")
+
+    @cached_property
+    def accuracy_rate(self) -> Floats:
+        return self._rate("accuracy")
+
+    def _value(self, name: str) -> Floats:
+        measure = self.model.measure(name)
+        return in_parts(self.model, self.weights, lambda states: read_still(measure, states).value)
+
+    def _rate(self, name: str) -> Floats:
+        measure = self.model.measure(name)
+        return survey(self.model, self.weights, lambda at: measure.read(at).rate[0])
+
+    def curve(self, measure: str) -> tuple[Floats, Floats]:
+        """The value and the rate of ``"log_odds"`` or ``"accuracy"``."""
+        if checks.one_of(measure, NAMES, "measure") == "log_odds":
+            return self.log_odds, self.rate
+        return self.accuracy, self.accuracy_rate
+
+    def columns(self) -> Columns:
+        names = ("log_odds", "rate", "accuracy", "accuracy_rate", "log_likelihood")
+        return time_table(self, names, self.times, self.weights, self.task)
+
+
+def time_table(
+    result: Any, names: tuple[str, ...], times: Floats, weights: Floats, task: Task
+) -> dict[str, Any]:
+    """A row for each time, or for each learner and time."""
+    table: dict[str, Any] = {}
+    if weights.ndim == 3:
+        table["run"] = np.repeat(np.arange(len(weights)), len(times))
+    table["time"] = np.broadcast_to(times, weights.shape[:-1]).ravel()
+    table |= {name: np.ravel(getattr(result, name)) for name in names}
+    return table | dict(named_columns("weight", task.constraints, weights))

@@ -1,0 +1,157 @@
+"""Integrating one learner."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..model import (
+    COORDINATES,
+    RTOL,
+    Flow,
+    MaxEnt,
+    Model,
+    Replicator,
+    Unreplicate,
+    model_of,
+    replicator,
+)
+from ..tasks import Start, Task
+from ..util import Floats, checks
+from .curves import Curves
+from .driver import Stepper
+from .steps import Step, Work, sample
+
+DEFAULT_UNTIL = 100.0
+DEFAULT_RTOL, DEFAULT_ATOL = 1e-11, 1e-12
+
+
+class Stats(dict[str, int]):
+    """`steps`, `evaluations` and `jacobians`, as keys or as attributes."""
+
+    def __getattr__(self, name: str) -> int:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
+
+
+@dataclass(frozen=True)
+class Path:
+    """The weights as a function of time."""
+
+    model: Model
+    start: Floats
+    steps: list[Step]
+    to_states: Callable[[Floats], Floats] | None = None
+
+    def __call__(self, times: Floats) -> Floats:
+        moments, place = np.unique(times, return_inverse=True)
+        weights = np.tile(self.start, (len(moments), 1))
+        later = moments > 0
+        if later.any():
+            states = sample(self.steps, moments[later])
+            states = states if self.to_states is None else self.to_states(states)
+            weights[later] = self.model.weights(states.T, self.start)
+        return (np.maximum(weights, 0) if self.model.learner.nonnegative else weights)[place]
+
+    def fine_times(self, per_step: int) -> Floats:
+        """Times that follow the solver's steps, and so are dense where much happens."""
+        edges = [0.0, *(step.end for step in self.steps)]
+        places = np.arange(per_step * len(self.steps) + 1) / per_step
+        return np.unique(np.interp(places, np.arange(len(edges)), edges))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trajectory(Curves):
+    """One learner's curves, which can also be evaluated at any time from 0 to the last."""
+
+    stats: Stats
+    path: Path = field(repr=False)
+
+    def at(self, t: ArrayLike) -> Curves:
+        """The read-outs at one time or at an array of times."""
+        times = checks.numbers(t, "t")
+        if ((times < 0) | (times > self.times[-1])).any():
+            raise ValueError(
+                f"t must be in this run's span, 0 to {self.times[-1]:g}; found {times}"
+            )
+        return Curves(times[()], self.path(times), self.model)
+
+    def time_to(self, **target: float) -> float:
+        """When ``accuracy=``, ``log_odds=`` or ``log_likelihood=`` first reaches a value.
+
+        The answer is 0 if it starts there or above, and infinity if this run ends first.
+        """
+        if len(target) != 1:
+            raise ValueError(f"give one target, such as accuracy=0.9; found {target}")
+        [(name, value)] = target.items()
+        checks.one_of(name, ("accuracy", "log_odds", "log_likelihood"), "read-out")
+        level = float(checks.numbers(value, name))
+        times = self.path.fine_times(4)
+        reached = np.flatnonzero(getattr(self.at(times), name) >= level)
+        if not reached.size or not reached[0]:
+            return 0.0 if reached.size else np.inf
+        bracket = times[reached[0] - 1 : reached[0] + 1]
+        return crossing(lambda t: getattr(self.at(t), name) - level, *bracket)
+
+
+def crossing(gap: Callable[[float], Any], before: float, after: float) -> float:
+    """Where `gap` changes sign. Rounding may have moved the change onto an end."""
+    from scipy.optimize import brentq
+
+    first, last = gap(before), gap(after)
+    if first * last >= 0:
+        return float(before if abs(first) < abs(last) else after)
+    return float(brentq(gap, before, after, xtol=1e-13))
+
+
+def output_times(times: ArrayLike | None, until: float | None) -> Floats:
+    if times is not None and until is not None:
+        raise ValueError("give times= or until=, not both")
+    if times is not None:
+        return checks.moments(times)
+    end = DEFAULT_UNTIL if until is None else until
+    return np.unique(np.linspace(0, checks.positive(end, "until", or_zero=True), 201))
+
+
+def integrate(
+    task: Task,
+    start: Start = None,
+    *,
+    times: ArrayLike | None = None,
+    until: float | None = None,
+    coordinates: str = "weights",
+    learner: MaxEnt | None = None,
+    method: Any = None,
+    rtol: float = DEFAULT_RTOL,
+    atol: float = DEFAULT_ATOL,
+) -> Trajectory:
+    """Follow one learner from `start`, its weights at t = 0.
+
+    Parameters
+    ----------
+    times, until
+        The times to report, or the last of them (100 by default). With `until`, the solver's
+        own steps are added to a regular grid, so that the curves are smooth at any scale.
+    coordinates
+        ``"weights"`` integrates ẇ = C (p⁺ − p); ``"replicator"`` integrates log p.
+    method
+        A SciPy name or an adaptive diffrax solver. The default, LSODA, copes with stiffness.
+    """
+    model = model_of(task, learner)
+    weights, reported = model.start(start), checks.moments(output_times(times, until))
+    system: Flow | Replicator = model.compact
+    state, to_states = model.states(weights), None
+    if checks.one_of(coordinates, COORDINATES, "coordinates") == "replicator":
+        system = replicator(model)
+        state, to_states = system.state(state), Unreplicate(model.flow, state)
+    rtol, atol = max(checks.positive(rtol, "rtol"), RTOL), checks.positive(atol, "atol")
+    stepper = Stepper(system, model.scale, method, rtol, atol, Work())
+    path = Path(model, weights, list(stepper.steps(state, 0.0, reported[-1])), to_states)
+    if times is None:
+        reported = np.union1d(reported, path.fine_times(1))
+    return Trajectory(reported, path(reported), model, Stats(asdict(stepper.work)), path)

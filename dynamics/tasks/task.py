@@ -1,0 +1,310 @@
+"""What is to be learned: constraints, candidates, training frequencies and a test."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..util import Array, Floats, Ints, checks, frozen, is_sparse, numbered
+from . import forced_choice
+from .conjunctions import Conjunction, conjunction_name, conjunctions
+from .forced_choice import ForcedChoice
+from .lookup import Names, listed_pairs
+from .source import Source
+
+if TYPE_CHECKING:
+    from ..model.layout import Geometry
+
+Start: TypeAlias = ArrayLike | Mapping[str, float] | None
+
+MAX_CONSTRAINTS = 20_000
+MAX_CANDIDATES = 5_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Task:
+    """A learning problem. Build one with a ``from_`` method or with `read_tableau`.
+
+    `scores` is constraints by candidates, and a higher score is better. `candidates`, `inputs`,
+    `frequencies` and `overt` have one entry per candidate.
+    """
+
+    scores: Array
+    constraints: tuple[str, ...]
+    candidates: tuple[str, ...]
+    inputs: tuple[Any, ...]
+    frequencies: Floats
+    test: ForcedChoice
+    overt: tuple[Any, ...] | None = None
+    short_names: tuple[str, ...] = ()
+    layout: str | None = None  # of the file that it came from
+    source: Source | None = None
+    conjunctions: tuple[Conjunction, ...] = ()  # what the constraints are, if made from features
+
+    @classmethod
+    def from_scores(
+        cls,
+        scores: Any,
+        *,
+        legal: Any = None,
+        training: ArrayLike | None = None,
+        inputs: Iterable[Any] | None = None,
+        positive: ArrayLike | None = None,
+        negative: ArrayLike | None = None,
+        overt: Iterable[Any] | None = None,
+        constraints: Iterable[str] | None = None,
+        candidates: Iterable[str] | None = None,
+    ) -> Task:
+        """A task from ``scores[i, j]``, constraint i's score for candidate j, dense or sparse.
+
+        Give either `legal` (indices, names or a mask: the poster's experiment) or `training`
+        frequencies. `inputs` says which candidates compete, and `overt` which sound alike; an
+        overt form's frequency is the sum over its parses. `positive` and `negative` weigh the
+        right and wrong answers, in place of the default test.
+        """
+        matrix = _score_matrix(scores, "scores")
+        m, n = matrix.shape
+        names = tuple(map(str, _labels(constraints, "constraints", m, "C")))
+        if len(set(names)) < m:
+            repeated = Counter(names).most_common(1)[0][0]
+            raise ValueError(f"constraint names must differ; '{repeated}' is repeated")
+        outputs = tuple(map(str, _labels(candidates, "candidates", n, "x")))
+        sources = (0,) * n if inputs is None else _labels(inputs, "inputs", n)
+        heard = None if overt is None else _labels(overt, "overt", n)
+        forms, form_inputs = _forms(sources, heard)
+        if (legal is None) == (training is None):
+            raise ValueError("give exactly one of legal= and training=")
+        if training is None:
+            is_legal = np.bincount(forms, Names(outputs, sources).mask(legal)) > 0
+            if is_legal.all() or not is_legal.any():
+                missing = "illegal" if is_legal.any() else "legal"
+                raise ValueError(f"there is no {missing} candidate; the test needs one of each")
+            training = (is_legal / np.bincount(forms))[forms]
+        frequencies = frozen(checks.amounts(training, "training frequencies", n).copy())
+        if (positive is None) != (negative is None):
+            raise ValueError("give both of positive= and negative=, or neither")
+        if positive is None:
+            test = forced_choice.by_rule(np.bincount(forms, frequencies), form_inputs)
+        else:
+            plus = np.bincount(forms, checks.amounts(positive, "positive", n))
+            minus = np.bincount(forms, checks.amounts(negative, "negative", n))
+            test = forced_choice.from_distributions(
+                plus, minus, form_inputs, [*dict.fromkeys(sources)]
+            )
+        return cls(matrix, names, outputs, sources, frequencies, test, heard)
+
+    @classmethod
+    def from_violations(cls, violations: Any, **options: Any) -> Task:
+        """A task from a tableau, candidates by constraints. The options are `from_scores`'s."""
+        if is_sparse(violations):
+            return cls.from_scores(-violations.astype(float).T, **options)
+        return cls.from_scores(0.0 - checks.numbers(violations, "violations").T, **options)
+
+    @classmethod
+    def from_features(
+        cls,
+        stimuli: Any,
+        *,
+        max_order: int | None = None,
+        features: Sequence[str] | None = None,
+        **options: Any,
+    ) -> Task:
+        """A task with one constraint per conjunction of up to `max_order` feature values.
+
+        `stimuli` has a row of feature values for each stimulus. The empty conjunction is
+        included. The other options are `from_scores`'s.
+        """
+        scores, found, candidates = conjunctions(stimuli, max_order, features, MAX_CONSTRAINTS)
+        names = {"constraints": map(conjunction_name, found), "candidates": candidates}
+        task = cls.from_scores(scores, **(names | options))
+        return task if "constraints" in options else replace(task, conjunctions=tuple(found))
+
+    def with_test(self, test: str | Iterable[Sequence[Any]], held_out: Any = ()) -> Task:
+        """The same task with another test.
+
+        `test` is ``"attested"``, ``"most_frequent"``, or pairs ``(right, wrong)`` or
+        ``(right, wrong, weight)``. An item is an index, a name or ``(input, name)``.
+        `held_out` items are tested but take no part in training: either a mapping from new
+        names to their scores, or a list of candidates to take out of the task.
+        """
+        if not isinstance(test, str):
+            return self._with_pairs(list(test), held_out)
+        if len(held_out):
+            raise ValueError("held-out items need a list of test pairs that names them")
+        counts = np.bincount(self.forms, self.frequencies)
+        chosen = forced_choice.by_rule(counts, _forms(self.inputs, self.overt)[1], test)
+        if not chosen.pair_count:
+            raise ValueError(f"the test '{test}' finds no contrast in any input")
+        return replace(self, test=chosen)
+
+    def _with_pairs(self, pairs: list[Sequence[Any]], held_out: Any) -> Task:
+        right, wrong, weights, stay, extra = listed_pairs(self, pairs, held_out)
+
+        def kept(labels: Sequence[Any]) -> tuple[Any, ...]:
+            return tuple(labels[j] for j in stay)
+
+        inputs, overt = kept(self.inputs), None if self.overt is None else kept(self.overt)
+        forms, form_inputs = _forms(inputs, overt)
+        item = np.concatenate([forms, len(form_inputs) + np.arange(len(extra))])
+        return replace(
+            self,
+            scores=frozen(self.scores[:, stay]),
+            candidates=kept(self.candidates),
+            inputs=inputs,
+            overt=overt,
+            frequencies=frozen(checks.amounts(self.frequencies[stay], "frequencies", len(stay))),
+            test=forced_choice.from_pairs(item[right], item[wrong], weights, form_inputs, extra),
+        )
+
+    @property
+    def tokens(self) -> float:
+        """N, the sum of the training frequencies."""
+        return float(self.frequencies.sum())
+
+    @property
+    def training(self) -> Floats:
+        """p⁺, which sums to 1 over the whole tableau."""
+        return self.frequencies / self.tokens
+
+    @cached_property
+    def input_names(self) -> tuple[Any, ...]:
+        return tuple(dict.fromkeys(self.inputs))
+
+    @cached_property
+    def input_index(self) -> Ints:
+        """Each candidate's place in `input_names`."""
+        return frozen(numbered(self.inputs))
+
+    @cached_property
+    def forms(self) -> Ints:
+        """Each candidate's overt form, numbered across the tableau."""
+        return frozen(_forms(self.inputs, self.overt)[0])
+
+    @property
+    def hidden(self) -> bool:
+        """Whether some overt form has more than one parse."""
+        return self.overt is not None and int(self.forms.max()) + 1 < len(self.forms)
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """A name for each candidate that also says its input, where there are several."""
+        if len(self.input_names) == 1:
+            return self.candidates
+        return tuple(f"{x} → {y}" for x, y in zip(self.inputs, self.candidates, strict=True))
+
+    @cached_property
+    def geometry(self) -> Geometry:
+        from ..model.layout import Geometry
+
+        return Geometry(self)
+
+    @cached_property
+    def _constraint_places(self) -> dict[str, int]:
+        uses = Counter(self.short_names)
+        short = {name: i for i, name in enumerate(self.short_names) if uses[name] == 1}
+        return short | {name: i for i, name in enumerate(self.constraints)}
+
+    def constraint_index(self, name: str) -> int:
+        """A constraint's place, from its long or its short name."""
+        if name not in self._constraint_places:
+            raise checks.unknown(name, self._constraint_places, "constraint")
+        return self._constraint_places[name]
+
+    def by_constraint(self, values: Any, what: str, rest: float = 0.0) -> Floats:
+        """A mapping from constraint names as an array, with `rest` for those not named."""
+        values = dict(values)
+        places = [self.constraint_index(name) for name in values]
+        if len(set(places)) < len(places):
+            twice = self.constraints[Counter(places).most_common(1)[0][0]]
+            raise ValueError(f"{what} names the constraint '{twice}' twice")
+        array = np.full(len(self.constraints), rest)
+        array[places] = checks.numbers(list(values.values()), what)
+        return array
+
+    def weights(self, start: Start = None, what: str = "start") -> Floats:
+        """`start` as an array: from numbers in order, from names, or zeros."""
+        if start is None or is_named(start):
+            start = self.by_constraint({} if start is None else start, what)
+        array = checks.numbers(start, what, checks.MAX_MAGNITUDE)
+        if array.shape != (len(self.constraints),):
+            raise ValueError(
+                f"{what} needs {len(self.constraints)} weights, one per constraint; "
+                f"found shape {array.shape}"
+            )
+        return array.copy()
+
+    def weight_rows(self, starts: Any) -> Floats:
+        """Many starts as an array with one in each row."""
+        if isinstance(starts, list | tuple) and any(map(is_named, starts)):
+            starts = [self.weights(start) for start in starts]
+        elif hasattr(starts, "columns") and is_named(starts):
+            columns = np.zeros((len(self.constraints), len(starts)))
+            columns[[*map(self.constraint_index, starts)]] = checks.numbers(starts, "starts").T
+            starts = columns.T
+        array = checks.numbers(starts, "starts", checks.MAX_MAGNITUDE)
+        if array.ndim != 2 or array.shape[1] != len(self.constraints):
+            raise ValueError(
+                f"starts needs a row of {len(self.constraints)} weights for each start; "
+                f"found shape {array.shape}"
+            )
+        return array
+
+    def __repr__(self) -> str:
+        return (
+            f"Task(inputs={len(self.input_names)}, candidates={len(self.candidates)}, "
+            f"constraints={len(self.constraints)}, tokens={self.tokens:g}, "
+            f"pairs={self.test.pair_count})"
+        )
+
+
+def is_named(values: Any) -> bool:
+    """Whether it is keyed by name: a mapping, or a pandas object with text labels."""
+    if isinstance(values, Mapping):
+        return True
+    return hasattr(values, "keys") and any(isinstance(key, str) for key in values.keys())  # noqa: SIM118
+
+
+def _score_matrix(scores: Any, what: str) -> Array:
+    if not is_sparse(scores):
+        scores = checks.numbers(scores, what, checks.MAX_MAGNITUDE)
+    if scores.ndim != 2 or 0 in scores.shape:
+        raise ValueError(f"{what} must be constraints by candidates; found shape {scores.shape}")
+    if scores.shape[0] > MAX_CONSTRAINTS or scores.shape[1] > MAX_CANDIDATES:
+        raise ValueError(
+            f"the limits are {MAX_CONSTRAINTS:,} constraints and {MAX_CANDIDATES:,} candidates; "
+            f"found {scores.shape[0]:,} and {scores.shape[1]:,}"
+        )
+    if not is_sparse(scores):
+        return frozen(np.array(scores, order="C"))
+    from scipy import sparse
+
+    matrix = sparse.csc_array(scores, dtype=float, copy=True)
+    matrix.sum_duplicates()
+    checks.numbers(matrix.data, what, checks.MAX_MAGNITUDE)
+    return frozen(matrix)
+
+
+def _labels(labels: Any, what: str, count: int, prefix: str = "") -> tuple[Any, ...]:
+    if labels is None:
+        return tuple(f"{prefix}{i}" for i in range(count))
+    found = tuple(labels.tolist() if hasattr(labels, "tolist") else labels)
+    if len(found) != count:
+        raise ValueError(f"{what} needs {count} entries to match the scores; found {len(found)}")
+    if any(label != label for label in found):
+        raise ValueError(f"{what} must not be missing; found NaN")
+    return found
+
+
+def _forms(inputs: Sequence[Any], overt: Sequence[Any] | None) -> tuple[Ints, Ints]:
+    """The overt form of each candidate, and the input of each form."""
+    index = numbered(inputs)
+    if overt is None:
+        return np.arange(len(index)), index
+    forms = numbered(zip(inputs, overt, strict=True))
+    return forms, index[np.unique(forms, return_index=True)[1]]

@@ -1,0 +1,82 @@
+"""Small tools that serve NumPy arrays, JAX arrays and SciPy's sparse arrays alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = Any  # NumPy's or JAX's; for scores, also SciPy's sparse kind
+Floats: TypeAlias = NDArray[Any]  # of float64, which NumPy's stubs often lose track of
+Ints: TypeAlias = NDArray[np.intp]
+
+EPS = float(np.finfo(float).eps)
+
+
+def namespace(array: Array) -> Any:
+    """``numpy`` or ``jax.numpy``, whichever `array` belongs to."""
+    return np if isinstance(array, np.ndarray | list | tuple) else array.__array_namespace__()
+
+
+def is_sparse(matrix: Array) -> bool:
+    return hasattr(matrix, "tocsr")  # asking SciPy would cost its import
+
+
+def dense(matrix: Array) -> Array:
+    return matrix.toarray() if is_sparse(matrix) else matrix
+
+
+def side_by_side(left: Array, right: Floats) -> Array:
+    if not right.size:
+        return left
+    if is_sparse(left):
+        from scipy import sparse
+
+        return sparse.hstack([left, sparse.csc_array(right)], format="csc")
+    return np.hstack([left, right])
+
+
+def squared_norms(columns: Array) -> Array:
+    return (columns * columns).sum(axis=0)
+
+
+def norms(columns: Array) -> Array:
+    return squared_norms(columns) ** 0.5
+
+
+def polynomial(coefficients: Sequence[Array], x: Array) -> Array:
+    """Horner's rule, from the constant term up."""
+    value = coefficients[-1]
+    for coefficient in coefficients[-2::-1]:
+        value = value * x + coefficient
+    return value
+
+
+def derivative(coefficients: Sequence[Array]) -> list[Array]:
+    return [k * term for k, term in enumerate(coefficients) if k]
+
+
+def antiderivative(constant: Array, coefficients: Sequence[Array]) -> list[Array]:
+    return [constant, *(term * (1 / (k + 1)) for k, term in enumerate(coefficients))]
+
+
+def haste(sizes: list[Array], allowed: Array, order: int) -> Array:
+    """1 / the step at which a series' last term is `allowed`, from its last two terms' sizes."""
+    xp = namespace(allowed)
+    # The last term can vanish by chance, so the one before it has a say too.
+    before, last = sizes[-2] / (50 * allowed), sizes[-1] / allowed
+    return xp.exp(xp.maximum(xp.log(before) * (1 / (order - 1)), xp.log(last) * (1 / order)))
+
+
+def numbered(labels: Iterable[Any]) -> Ints:
+    """0, 1, 2, ... for the distinct labels, in order of first appearance."""
+    seen: dict[Any, int] = {}
+    return np.array([seen.setdefault(label, len(seen)) for label in labels], dtype=np.intp)
+
+
+def frozen(array: Array) -> Array:
+    """Cached results depend on a task's arrays, so these must not change."""
+    (array.data if is_sparse(array) else array).setflags(write=False)
+    return array

@@ -1,0 +1,100 @@
+"""The greatest rate of one learning curve, over all time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dynamics.model import Gauge, MaxEnt, model_of
+from dynamics.tasks import Start, Task
+from dynamics.util import Floats, SolverError, chebyshev
+
+from .piecewise_curve import Arc, arcs
+from .verdict import Findings, Opening, RunningPeak, horizon, judge, opening
+
+STEP_ERROR = 1e-10  # in the velocity, as a share of the initial speed
+
+
+@dataclass(frozen=True, repr=False)
+class Peak(Findings[float, bool]):
+    """The greatest rate of a learning curve, and the verdict on it."""
+
+
+def find_peak(
+    task: Task,
+    start: Start = None,
+    *,
+    measure: str = "log_odds",
+    learner: MaxEnt | None = None,
+    until: float | None = None,
+) -> Peak:
+    """The maximum over all t ≥ 0 of the rate of ``"log_odds"`` or ``"accuracy"``.
+
+    The search stops when no later rate can be greater, so it needs no horizon. Hidden structure
+    has no such certificate: there it looks as far as `until`, 1000 by default.
+    """
+    model = model_of(task, learner)
+    gauge, state = model.gauge(measure), model.states(model.start(start))
+    return Peak(**search_one(gauge, state, horizon(gauge, until)), measure=measure)
+
+
+def search_one(gauge: Gauge, state: Floats, until: float) -> dict[str, Any]:
+    """The fields of a `Peak`."""
+    first = Opening(*np.ravel(opening(gauge, state[:, None])))
+    peak = RunningPeak.at_start(first)
+    if gauge.flow.concave and peak.certificate_holds(gauge.measure.gain * first.speed):
+        found = peak, 0.0, True
+    else:
+        found = search_from(gauge, state, first.speed, peak, 0.0, until)
+    return {name: np.asarray(value).item() for name, value in judge(gauge, first, *found).items()}
+
+
+def search_from(
+    gauge: Gauge, state: Floats, speed: float, peak: RunningPeak, begin: float, until: float
+) -> tuple[RunningPeak, float, bool]:
+    """Carries `peak` on from `state` at time `begin`. Also: where it ended, and if certified."""
+    length, before = min(until - begin, 1e20 / gauge.scale.steepness), None
+    for arc in arcs(gauge, state, length, STEP_ERROR * speed, begin):
+        since = begin + arc.start
+        for time, value, rate in _turning_points(arc, peak):
+            peak = peak.with_value(value)
+            if peak.is_beaten_by(rate, since):
+                peak = peak.with_peak(True, begin + time, rate, value)
+            since = begin + time
+        if gauge.flow.floor is not None:
+            jumped = before is not None and arc.jump_from(before) != 0
+            peak, before = peak.with_jump(jumped, begin + arc.start), arc
+        if gauge.flow.concave and peak.certificate_holds(gauge.measure.gain * arc.final_speed):
+            return peak, begin + arc.end, True
+    if until == np.inf:
+        raise SolverError(f"the search reached t = {length:g} without a certificate")
+    return peak, until, False
+
+
+def _turning_points(arc: Arc, peak: RunningPeak) -> list[tuple[float, float, float]]:
+    """Time, value and rate: at the ends, and wherever there may be a new peak or a new low."""
+    (values, rates, _), inside = arc.samples, []
+    if _reach(rates) > peak.rate:
+        inside += [*arc.zeros(2)]
+    if _reach(-rates) > 0 and _reach(-values) > -peak.lowest:
+        inside += [*arc.zeros(1)]
+    points = [(arc.start, values[0], rates[0]), (arc.end, values[-1], rates[-1])]
+    if inside:
+        where = np.sort(inside)
+        points[1:1] = zip(arc.time(where), *chebyshev.evaluate(arc.series[:2], where), strict=True)
+    return points
+
+
+def _reach(samples: Floats) -> float:
+    """A generous guess at how high a resolved polynomial goes between its nodes."""
+    return samples.max() + np.abs(samples[1:] - samples[:-1]).max() / 2
+
+
+def viewing_time(task: Task, peaks: Iterable[Peak]) -> float:
+    """A span that shows these peaks well, or else the first stretch of learning."""
+    latest = max((peak.time for peak in peaks if peak.abrupt), default=0.0)
+    natural = 20 / task.geometry.steepness if task.geometry.steepness else 1.0
+    return float(f"{max(2.5 * latest, min(natural, 20 * latest or natural)):.2g}")

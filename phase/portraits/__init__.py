@@ -1,0 +1,19 @@
+"""The numbers behind phase portraits and maps of abruptness. Nothing here draws."""
+
+from .abruptness_map import AbruptnessMap, abruptness_map
+from .orbits import Orbit
+from .planes import shortened
+from .simplex import SimplexPortrait, on_simplex, simplex_portrait
+from .weight_space import WeightPortrait, weight_portrait
+
+__all__ = [
+    "AbruptnessMap",
+    "Orbit",
+    "SimplexPortrait",
+    "WeightPortrait",
+    "abruptness_map",
+    "on_simplex",
+    "shortened",
+    "simplex_portrait",
+    "weight_portrait",
+]

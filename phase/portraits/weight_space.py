@@ -1,0 +1,172 @@
+"""The numbers behind a portrait of weight space."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import contourpy
+import numpy as np
+
+from dynamics.fitting import equilibrium
+from dynamics.model import Expansion, MaxEnt, Model, model_of
+from dynamics.solvers import integrate, survey
+from dynamics.tasks import Start, Task
+from dynamics.util import Floats, Result, checks, norms
+
+from .orbits import Orbit, orbits
+from .planes import Plane, checked_limits, choose_plane, is_invariant
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rest(Result):
+    """The equilibrium as the plane shows it. Exactly one of the three is set."""
+
+    points: Floats | None = None  # one in each row
+    line: tuple[Floats, Floats] | None = None  # a point, and a neutral direction through it
+    escape: Floats | None = None  # the direction of an optimum at infinity
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WeightPortrait(Result):
+    """Grids have y on their first axis. Curves are lists of branches, each a list of points."""
+
+    plane: Plane
+    invariant: bool  # if not, the field is a slice's and the orbits are projected
+    x: Floats
+    y: Floats
+    velocity: Floats  # within the plane; NaN below a floor
+    speed: Floats
+    rate: Floats
+    rest: Rest
+    measure: str
+    nullclines: tuple[list[Floats], list[Floats]] = field(repr=False)  # of x, and of y
+    peak_curve: list[Floats] = field(repr=False)  # the acceleration is 0, at a greatest rate
+    trough_curve: list[Floats] = field(repr=False)  # at a least rate
+    orbits: list[Orbit] = field(repr=False)
+
+
+def weight_portrait(
+    task: Task,
+    starts: Any = None,
+    *,
+    axes: Sequence[Any] | None = None,
+    through: Start = None,
+    limits: Any = None,
+    until: float | None = None,
+    measure: str = "log_odds",
+    learner: MaxEnt | None = None,
+    resolution: int | None = None,
+) -> WeightPortrait:
+    """The flow on a plane of weight space, with trajectories from `starts`.
+
+    `axes` are two constraints or directions. By default they are the test's direction and the
+    main direction across it. The plane passes through the mean of the starts, or `through`.
+    """
+    model = model_of(task, learner, reduce=False)
+    shown = orbits(model, starts, until, measure)
+    seen = np.vstack([orbit.run.weights for orbit in shown] or [model.start(through)])
+    centre = np.mean([o.run.weights[0] for o in shown], 0) if shown and through is None else through
+    plane = choose_plane(model, axes, model.start(centre), seen)
+    rest = _rest(model, plane, shown)
+    limits = (
+        _framing(model, plane.project(seen), rest) if limits is None else checked_limits(limits)
+    )
+    if resolution is None:
+        resolution = int(np.clip(np.sqrt(2e7 / max(task.scores.shape)), 21, 161))
+    checks.affordable(
+        checks.whole(resolution, "resolution", 2) ** 2 * len(plane.origin), "this grid"
+    )
+    x, y, weights = plane.grid(limits, resolution)
+    gauge = model.measure(measure)
+
+    def read(at: Expansion) -> Floats:
+        g = at.velocity[0]
+        return np.array(
+            [*(plane.axes @ g), norms(g), *gauge.read(at).rate, *(plane.axes @ at.gradient[0])]
+        )
+
+    values = survey(model, weights, read, order=1)
+    if model.learner.nonnegative:
+        values[weights.min(axis=-1) < -1e-12] = np.nan
+    _, _, speed, rate, acceleration, dx, dy = np.moveaxis(values, -1, 0)
+    noise = 100 * model.scale.rounding()
+    turning = _zero_lines(x, y, acceleration, noise * gauge.gain * model.scale.steepness)
+
+    def falling(points: Floats) -> np.ndarray:
+        here = plane.lift(points)
+        step = 1e-4 / model.scale.steepness * survey(model, here, lambda at: at.velocity[0])
+        ahead, behind = survey(model, np.array([here + step, here - step]), read, order=1)[..., 4]
+        return ahead < behind
+
+    peaks = [falling(line) for line in turning]
+    return WeightPortrait(
+        plane=plane,
+        invariant=is_invariant(model, plane, weights[::8, ::8]) and _contains(model, plane, seen),
+        x=x,
+        y=y,
+        velocity=values[..., :2],
+        speed=speed,
+        rate=rate,
+        rest=rest,
+        measure=measure,
+        nullclines=(_zero_lines(x, y, dx, noise), _zero_lines(x, y, dy, noise)),
+        peak_curve=_parts(turning, peaks),
+        trough_curve=_parts(turning, [~peak for peak in peaks]),
+        orbits=shown,
+    )
+
+
+def _contains(model: Model, plane: Plane, weights: Floats) -> bool:
+    return bool(model.distance(weights - plane.lift(plane.project(weights))).max() < 1e-6)
+
+
+def _zero_lines(x: Floats, y: Floats, z: Floats, noise: float) -> list[Floats]:
+    """Every branch of z = 0, except where z is only rounding all around."""
+    from scipy.ndimage import maximum_filter
+
+    lost = np.isnan(z) | (maximum_filter(np.nan_to_num(np.abs(z)), size=3) <= noise)
+    z = np.ma.array(np.where(np.abs(z) <= noise, 0, z), mask=lost)
+    lines: Any = contourpy.contour_generator(x, y, z, line_type="Separate").lines(0)
+    return [line for line in lines if np.ptp(line, axis=0).any()]
+
+
+def _parts(lines: list[Floats], kept: list[np.ndarray]) -> list[Floats]:
+    parts = []
+    for line, keep in zip(lines, kept, strict=True):
+        edges = np.flatnonzero(np.diff(keep, prepend=False, append=False)).reshape(-1, 2)
+        parts += [line[first:last] for first, last in edges if last - first > 1]
+    return parts
+
+
+def _rest(model: Model, plane: Plane, shown: list[Orbit]) -> Rest:
+    task, learner = model.task, model.learner
+    starts = [orbit.run.weights[0] for orbit in shown] or [
+        np.maximum(plane.origin, 0) if learner.nonnegative else plane.origin
+    ]
+    best = equilibrium(task, starts[0], learner=learner)
+    if not best.finite:
+        return Rest(escape=plane.project(best.escape))
+    if best.unique and not task.hidden:
+        return Rest(points=plane.project(best.weights[None]))
+    _, sizes, directions = np.linalg.svd(plane.project(best.neutral))
+    if (sizes > 1e-6).sum() == 1:
+        return Rest(line=(plane.project(best.weights), directions[0]))
+    # No one line shows them all, so each trajectory gets its own end.
+    options: dict[str, Any] = {"times": [1e8], "learner": learner}
+    ends = [integrate(task, start, **options).weights[0] for start in starts]
+    return Rest(points=plane.project(np.array(ends)))
+
+
+def _framing(model: Model, points: Floats, rest: Rest) -> Floats:
+    """Limits that hold the trajectories, and the equilibrium unless it is far away."""
+    least = 2 / np.sqrt(max(model.scale.steepness, 1e-6))
+    size = max(np.ptp(points, axis=0).max(), least)
+    for point in [rest.line[0]] if rest.line else [] if rest.points is None else rest.points:
+        if np.linalg.norm(points - point, axis=1).min() < 2 * size:
+            points = np.vstack([points, point])
+    middle, spans = (points.max(axis=0) + points.min(axis=0)) / 2, np.ptp(points, axis=0)
+    half = 0.6 * np.maximum(spans, max(spans.max() / 2, least))
+    limits = np.column_stack([middle - half, middle + half])
+    return np.maximum(limits, 0) if model.learner.nonnegative else limits

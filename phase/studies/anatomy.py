@@ -1,0 +1,86 @@
+"""What a learner is doing while its learning curve stands still."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dynamics.model import LogOdds, MaxEnt
+from dynamics.solvers import by_candidate, integrate
+from dynamics.tasks import Start, Task
+from dynamics.util import Columns, Floats, Tabular, named_columns
+
+from ..peaks import Peak, find_peak, viewing_time
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Anatomy(Tabular):
+    """Arrays have time as their first axis."""
+
+    times: Floats
+    log_odds: Floats
+    rate: Floats
+    speed: Floats  # ‖g‖
+    alignment: Floats  # cos θ between g and d
+    shares: Floats  # each constraint's d_i g_i; they sum to the rate
+    probabilities: Floats
+    gains: Floats  # each candidate's dp/dt
+    distance: Floats  # to the learner that started at zero, at the same time
+    shed: float  # the part of the initial distance that is gone by the peak
+    peak: Peak = field(repr=False)
+    task: Task = field(repr=False)
+
+    def columns(self) -> Columns:
+        names = ("log_odds", "rate", "speed", "alignment", "distance")
+        table = {"time": self.times} | {name: getattr(self, name) for name in names}
+        return table | dict(named_columns("share", self.task.constraints, self.shares))
+
+    def summary(self) -> str:
+        if not self.peak.abrupt:
+            return "The rate never rises above its initial value, so there is no stagnation."
+        opening = (
+            f"The weights start at speed {self.speed[0]:.3g}, with alignment "
+            f"{self.alignment[0]:.2g} to the test."
+        )
+        if not self.distance[0]:
+            return f"{opening} The start is zero, so nothing was inherited."
+        return (
+            f"{opening} By the peak at t = {self.peak.time:.4g}, {self.shed:.0%} of the "
+            f"inherited distance of {self.distance[0]:.3g} has been shed."
+        )
+
+
+def anatomy(
+    task: Task, start: Start = None, *, until: float | None = None, learner: MaxEnt | None = None
+) -> Anatomy:
+    """Takes a trajectory apart: its speed, its alignment, who moves, and what it unlearns."""
+    peak = find_peak(task, start, learner=learner)
+    run = integrate(task, start, until=until or viewing_time(task, [peak]), learner=learner)
+    model, g = run.model, run.velocity
+    measure = model.measure("log_odds")
+    if not isinstance(measure, LogOdds):
+        raise ValueError("with hidden structure the test has no fixed direction to align with")
+    d = measure.d if model.basis is None else model.basis @ measure.d
+    naive = integrate(task, times=run.times, learner=learner)
+    distance, speed = model.distance(run.weights - naive.weights), np.linalg.norm(g, axis=1)
+    shed = np.nan
+    if distance[0] > 0 and np.isfinite(peak.time):
+        both = [integrate(task, s, times=[peak.time], learner=learner) for s in (start, None)]
+        shed = 1 - model.distance(both[0].weights[0] - both[1].weights[0]) / distance[0]
+    ceiling = measure.gain * speed
+    return Anatomy(
+        times=run.times,
+        log_odds=run.log_odds,
+        rate=run.rate,
+        speed=speed,
+        alignment=run.rate
+        / np.where(ceiling > 1e3 * measure.gain * model.scale.rounding(), ceiling, np.nan),
+        shares=d * g,
+        probabilities=run.probabilities,
+        gains=by_candidate(model, run.weights, lambda rates: rates[task.geometry.unsort], 1),
+        distance=distance,
+        shed=float(shed),
+        peak=peak,
+        task=task,
+    )

@@ -1,0 +1,118 @@
+"""Judging sampled runs: is their mean curve abrupt by more than its sampling error?"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dynamics.discrete import Simulation, simulate
+from dynamics.model import NAMES, Learner, MaxEnt, NoisyHG, StochasticOT
+from dynamics.tasks import Start, Task
+from dynamics.util import Columns, Result, Tabular, checks
+
+LEARNERS: dict[str, Learner] = {
+    "batch": MaxEnt(),
+    "maxent": MaxEnt(),
+    "hg-gla": NoisyHG(noise=0),
+    "noisy-hg": NoisyHG(),
+    "stochastic-ot": StochasticOT(),
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Evidence(Result):
+    """The stretch of the mean curve that most clearly rises faster than the first such stretch."""
+
+    abrupt: bool
+    p_value: float  # corrected for the number of stretches tried
+    time: float  # the middle of that stretch
+    rate: float
+    initial_rate: float
+    standard_error: float  # of the difference between those two
+    recovery: bool  # abrupt, but the mean curve clearly fell first
+    measure: str
+
+
+def judge_runs(runs: Simulation, *, measure: str = "log_odds", alpha: float = 0.05) -> Evidence:
+    """Whether the mean of `runs` is abrupt. Noise alone passes with probability `alpha` at most.
+
+    Each stretch, of 1, 2, 4, ... saved intervals, must beat both 0 and the first stretch of its
+    length, in a one-sided t-test over the runs with Bonferroni's correction.
+    """
+    from scipy.special import stdtr
+
+    curves, times = getattr(runs, checks.one_of(measure, NAMES, "measure")), runs.times
+    if len(times) < 3 or (len(curves) < 10 and runs.batch is not None):
+        raise ValueError(
+            f"a verdict needs 10 runs and 3 saved times; found {len(curves)} and {len(times)}"
+        )
+
+    def chance(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The p-value for each column's mean being above 0, and its standard error."""
+        error = samples.std(axis=0) / np.sqrt(max(len(samples) - 1, 1))
+        excess = samples.mean(axis=0) - 1e-9 * (1 + np.abs(curves).max()) / times[1]
+        return stdtr(max(len(samples) - 1, 1), -excess / error.clip(1e-100)), error
+
+    stretches = []
+    for width in 2 ** np.arange(int(np.log2(len(times) - 1))):
+        edges = times[::width]
+        slopes = np.diff(curves[:, ::width]) / np.diff(edges)
+        faster, error = chance(slopes[:, 1:] - slopes[:, :1])
+        p, rates = np.maximum(faster, chance(slopes[:, 1:])[0]), slopes.mean(axis=0)
+        first = np.full(len(p), rates[0])
+        stretches.append([p, (edges[1:-1] + edges[2:]) / 2, rates[1:], first, error])
+    p, time, rate, initial, error = np.hstack(stretches)
+    p = np.minimum(p * len(p), 1)
+    best = np.lexsort((-rate, np.maximum(p, alpha / 1000)))[0]
+    abrupt, before = bool(p[best] <= alpha), times <= time[best]
+    fell = chance(curves[:, :1] - curves[:, before])[0].min() * before.sum() <= alpha
+    return Evidence(
+        abrupt=abrupt,
+        p_value=float(p[best]),
+        time=float(time[best]),
+        rate=float(rate[best]),
+        initial_rate=float(initial[best]),
+        standard_error=float(error[best]),
+        recovery=abrupt and bool(fell),
+        measure=measure,
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Tabular):
+    """``comparison[learner, start]`` is the `Evidence`, and `runs` has the simulations."""
+
+    evidence: dict[tuple[str, str], Evidence]
+    runs: dict[tuple[str, str], Simulation]
+
+    def __getitem__(self, pair: tuple[str, str]) -> Evidence:
+        return self.evidence[pair]
+
+    def columns(self) -> Columns:
+        learners, starts = zip(*self.evidence, strict=True)
+        names = ("abrupt", "recovery", "p_value", "time", "rate", "initial_rate", "standard_error")
+        found = {n: np.array([getattr(e, n) for e in self.evidence.values()]) for n in names}
+        return {"learner": list(learners), "start": list(starts), **found}
+
+    def __repr__(self) -> str:
+        return f"Comparison(abrupt={[pair for pair, e in self.evidence.items() if e.abrupt]})"
+
+
+def compare_learners(
+    task: Task, starts: Mapping[str, Start], *, measure: str = "accuracy", **options: Any
+) -> Comparison:
+    """Every kind of learner from each named start. The other options are `simulate`'s."""
+    exact: dict[str, Any] = options | {"batch": None}
+    runs = {
+        (name, label): simulate(
+            task, start, learner=learner, **(exact if name == "batch" else options)
+        )
+        for name, learner in LEARNERS.items()
+        for label, start in starts.items()
+    }
+    return Comparison(
+        {key: judge_runs(found, measure=measure) for key, found in runs.items()}, runs
+    )

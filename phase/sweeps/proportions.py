@@ -1,0 +1,37 @@
+"""A proportion with its confidence interval."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import nan, sqrt
+
+Z_95 = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Share:
+    count: int
+    total: int
+
+    @property
+    def value(self) -> float:
+        return self.count / self.total if self.total else nan
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval, which stays sensible at 0% and 100%."""
+        k, n, z = self.count, self.total, Z_95
+        middle, half = k + z * z / 2, z * sqrt(k * (n - k) / max(n, 1) + z * z / 4)
+        return (middle - half) / (n + z * z) * (k > 0), (middle + half) / (
+            n + z * z
+        ) if k < n else 1.0
+
+    def __add__(self, other: Share) -> Share:
+        return Share(self.count + other.count, self.total + other.total)
+
+    def __float__(self) -> float:
+        return self.value
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        return f"{self.value:.1%} (95% interval {low:.1%} to {high:.1%})"

@@ -1,0 +1,106 @@
+"""Peaks from many starts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dynamics.batch import choose_engine
+from dynamics.model import MaxEnt, model_of
+from dynamics.tasks import Task
+from dynamics.util import Columns, Floats, Ints, Tabular, checks, named_columns, run_jobs
+
+from ..peaks import Findings, Peak, horizon
+from .jobs import Job, Plan
+from .proportions import Share
+
+FIELDS = tuple(f.name for f in fields(Findings) if f.name != "measure")
+FLAGS = ("abrupt", "certified", "recovery", "on_jump")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Sweep(Findings[Floats, NDArray[np.bool_]], Tabular):
+    """`find_peak`'s fields as arrays, with an entry for each start. ``sweep[i]`` is a `Peak`."""
+
+    starts: Floats = field(repr=False)
+    task: Task = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def __getitem__(self, row: int) -> Peak:
+        return Peak(**{n: getattr(self, n)[row].item() for n in FIELDS}, measure=self.measure)
+
+    def share(self, kind: str = "abrupt") -> Share:
+        """The share that is ``"abrupt"``, ``"recovery"``, ``"without_fall"`` or ``"certified"``."""
+        kinds = {
+            "abrupt": self.abrupt,
+            "recovery": self.recovery,
+            "without_fall": self.abrupt & ~self.recovery,
+            "certified": self.certified,
+        }
+        return Share(int(kinds[checks.one_of(kind, kinds, "kind")].sum()), len(self))
+
+    def columns(self) -> Columns:
+        found = {name: getattr(self, name) for name in FIELDS}
+        return {**found, **named_columns("start", self.task.constraints, self.starts)}
+
+
+def sweep(
+    task: Task,
+    starts: Any,
+    *,
+    measure: str = "log_odds",
+    learner: MaxEnt | None = None,
+    until: float | None = None,
+    executor: Any = None,
+    compiled: bool | None = None,
+    progress: Callable[[int], Any] | None = None,
+) -> Sweep:
+    """`find_peak` from each row of `starts`.
+
+    The work goes to all cores, or to `executor` (any ``concurrent.futures.Executor``, or a Dask
+    client). `compiled` says whether to use JAX; by default it is used for large jobs only.
+    `progress` is called with the number of starts just finished.
+    """
+    model = model_of(task, learner)
+    gauge, rows = model.gauge(measure), model.starts(starts)
+    engine = choose_engine(model, len(rows), compiled, gauge.measure)
+    plan = Plan(gauge, model.basis, horizon(gauge, until), engine)
+    found = {name: np.empty(len(rows), bool if name in FLAGS else float) for name in FIELDS}
+    kept = np.empty_like(rows)
+
+    def store(where: Any, findings: dict[str, Any], finished: int) -> None:
+        kept[where] = rows[where]  # a part at a time, so that no core waits for the copy
+        for name, values in findings.items():
+            found[name][where] = values
+        if progress is not None:
+            progress(finished)
+
+    def run_pass(places: Sequence[Any], lanes: Sequence[Floats | None]) -> tuple[Ints, Floats]:
+        """Runs a job for each slice or list of rows. Returns those unfinished, and their lanes."""
+        jobs = (Job(rows[where], each) for where, each in zip(places, lanes, strict=True))
+        threads = plan.engine.threaded and len(places) > 1
+        results = run_jobs(plan.on_lanes, jobs, executor, threads=threads)
+        remains = []
+        for where, (findings, slow, rest) in zip(places, results, strict=True):
+            store(where, findings, len(findings["time"]) - len(slow))
+            remains.append((where.start + slow if isinstance(where, slice) else where[slow], rest))
+        return np.concatenate([slow for slow, _ in remains]), np.hstack([r for _, r in remains])
+
+    left: Any = range(len(rows))
+    lanes = None
+    if engine is not None and (parts := engine.jobs(len(rows))):
+        left, lanes = run_pass(parts, [None] * len(parts))
+        if parts := engine.jobs(len(left), least=3):
+            left, lanes = run_pass([left[k] for k in parts], [lanes[:, k] for k in parts])
+
+    # What lanes cannot finish is stiff, and goes to an implicit solver.
+    rest = (Job(rows[k], None if lanes is None else lanes[:, i]) for i, k in enumerate(left))
+    for k, findings in zip(left, run_jobs(plan.alone, rest, executor, threads=False), strict=True):
+        store(k, findings, 1)
+    return Sweep(**found, measure=measure, starts=kept, task=task)
