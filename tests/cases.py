@@ -1,15 +1,21 @@
 """Reference cases, random tasks, and a plain restatement of the model to check against."""
 
 import json
+import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 from scipy.integrate import solve_ivp
 from scipy.special import expit, softmax
 
 import dynamics as dy
+import phase as ph
 
+needs_jax = pytest.mark.skipif(not find_spec("jax"), reason="JAX is not installed")
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, pipes or fork")
 seeds = st.integers(0, 2**32 - 1)
 
 
@@ -78,3 +84,19 @@ class Textbook:
     def weights(self, start, times):
         options = {"t_eval": times, "method": "DOP853", "rtol": 1e-12, "atol": 1e-13}
         return solve_ivp(lambda t, w: self.gradient(w), (0, times[-1]), start, **options).y.T
+
+
+def assert_same(found, task, starts, **how):
+    for k, start in enumerate(starts):
+        one, other = ph.find_peak(task, start, **how), found[k]
+        assert (other.abrupt, other.certified, other.recovery) == (
+            one.abrupt,
+            one.certified,
+            one.recovery,
+        )
+        assert other.time == pytest.approx(one.time, rel=1e-4, abs=1e-4)
+        for name in (
+            ("rate", "initial_rate", "value", "fall") if one.abrupt else ("rate", "initial_rate")
+        ):
+            close = pytest.approx(getattr(one, name), abs=1e-7 if "rate" in name else 1e-4)
+            assert getattr(other, name) == close

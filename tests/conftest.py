@@ -1,3 +1,5 @@
+import pytest
+import writers
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -9,3 +11,15 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(content, name="grammar.txt"):
+        path = tmp_path / name
+        if isinstance(content, list):
+            content = writers.delimited(content)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write

@@ -6,7 +6,7 @@ from cases import learner_of, reference, task_of
 
 import dynamics as dy
 import phase as ph
-from dynamics.batch import scheduler as engine
+from dynamics.batch import scheduler
 
 
 def each(name):
@@ -62,10 +62,10 @@ def test_peaks(case):
 
 
 @each("flows")
-@pytest.mark.parametrize("patience", [1, 60, 10_000])
-def test_sweep(case, patience, monkeypatch):
+@pytest.mark.parametrize("steps", [1, 60, 10_000])
+def test_sweep(case, steps, monkeypatch):
     """Wherever a lane is handed over to the single-start search, the answer is the same."""
-    monkeypatch.setattr(engine, "LEAST", patience)
+    monkeypatch.setattr(scheduler, "BRIEF_RUN", steps)
     task = task_of(case)
     for measure, wanted, scale in wanted_peaks(case):
         [found] = ph.sweep(task, [case["start"]], measure=measure, compiled=False)

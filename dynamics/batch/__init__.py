@@ -4,8 +4,9 @@ A *lane* is one learner's column in a block that steps together.
 """
 
 from .ensembles import ensemble
-from .scheduler import choose_engine, cost_of_start, unfinished
+from .scheduler import unfinished
 from .taylor_step import ORDER, TOLERANCE, Lanes, Problem, unpacked
+from .tuning import choose_engine, compiles_updates
 
 __all__ = [
     "ORDER",
@@ -13,7 +14,7 @@ __all__ = [
     "Lanes",
     "Problem",
     "choose_engine",
-    "cost_of_start",
+    "compiles_updates",
     "ensemble",
     "unfinished",
     "unpacked",

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..model import Flow, MaxEnt, Scale, model_of
+from ..model import Flow, MaxEnt, Scale, WeightSpace, model_of
 from ..solvers import DEFAULT_ATOL, DEFAULT_RTOL, Curves, Stepper, Work, output_times, sample
 from ..tasks import Task
 from ..util import Floats, Ints, checks, run_jobs
-from .euler_transform import stretcher_for
-from .scheduler import FEW, Engine, choose_engine, unfinished
+from .euler_transform import euler_transform_for
+from .scheduler import Engine, unfinished
 from .taylor_step import Lanes, Problem, unpacked
+from .tuning import choose_engine
 
 
 def ensemble(
@@ -35,10 +36,7 @@ def ensemble(
     model = model_of(task, learner)
     rows, reported = model.starts(starts), output_times(times, until)
     checks.affordable(rows.size * len(reported), "this ensemble")
-    # Lanes stop at every output, while a single solve interpolates, which wins on a large task.
-    dense = len(reported) > 100 and model.compact.scores.shape[1] > 1000
-    alone = compiled is None and dense and len(rows) <= FEW
-    engine = None if alone else choose_engine(model, len(rows), compiled)
+    engine = choose_engine(model, len(rows), compiled, outputs=len(reported))
     states = model.states(rows)
     jobs = engine.jobs(len(rows), 5) if engine else [slice(k, k + 1) for k in range(len(rows))]
     work = partial(_follow, model.compact, model.scale, engine, reported)
@@ -58,7 +56,7 @@ def _follow(
     done = () if engine is None else _on_lanes(engine, scale, times, paths)
     later = times > 0
     for lane in np.setdiff1d(np.arange(len(states)), done) if later.any() else ():
-        stepper = Stepper(flow, scale, None, DEFAULT_RTOL, DEFAULT_ATOL, Work())
+        stepper = Stepper(WeightSpace(flow), scale, None, DEFAULT_RTOL, DEFAULT_ATOL, Work())
         solved = stepper.steps(states[lane], 0, times[-1])
         paths[lane, later] = sample(list(solved), times[later]).T
     return paths if flow.floor is None else np.maximum(paths, 0)
@@ -66,16 +64,17 @@ def _follow(
 
 def _on_lanes(engine: Engine, scale: Scale, times: Floats, paths: Floats) -> Ints:
     """Fills in the paths that are not too stiff for lanes, and says which those are."""
-    flow, going, origins = engine.packing.rough, np.arange(len(paths)), paths[:, 0].T.copy()
-    stretcher = stretcher_for(engine.packing, scale, times, engine.compiled)
+    flow, going, origins = engine.coordinates.flow, np.arange(len(paths)), paths[:, 0].T.copy()
+    metric = np.float64(engine.coordinates.least_gain)  # errors need only a rough length
+    euler = euler_transform_for(engine.coordinates, scale, times, engine.compiled)
     rows = Lanes(
-        engine.packing.pack(origins), np.zeros(len(paths)), np.ones(len(paths)), ()
+        engine.coordinates.from_states(origins), np.zeros(len(paths)), np.ones(len(paths)), ()
     ).packed()
     for k, gap in enumerate(np.diff(times, prepend=0.0)):
         if gap > 0:
             unpacked(rows, flow).live[:] = 1
-            engine.run(Problem(flow, scale, float(times[k]), None, stretcher), rows)
+            engine.run(Problem(flow, scale, float(times[k]), metric, None, euler), rows)
             if (stiff := unfinished(rows, flow)).size:
                 going, rows, origins = (np.delete(x, stiff, -1) for x in (going, rows, origins))
-        paths[going, k] = engine.packing.unpack(unpacked(rows, flow).state, origins).T
+        paths[going, k] = engine.coordinates.to_states(unpacked(rows, flow).state, origins).T
     return going

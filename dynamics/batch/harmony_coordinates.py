@@ -1,53 +1,89 @@
-"""The coordinates in which lanes step fastest. They do not change the trajectory."""
+"""The coordinates in which lanes step fastest. They do not change the trajectory.
+
+With few candidates, ḣ = CᵀC (p⁺ − p) takes one matrix product where the weights take two.
+"""
 
 from __future__ import annotations
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..model import Flow, LogOdds, Measure
-from ..util import Floats
+from ..model import Flow, LogOdds, Measure, Model
+from ..util import Array, Floats
 
 MAX_CONDITION = 1e4  # rounding in the harmonies reaches the weights magnified by this
 
 
-class Packing(NamedTuple):
+class _Identity:
+    def __matmul__(self, harmonies: Array) -> Array:
+        return harmonies
+
+
+class HarmonyScores(NamedTuple):
+    """Stands for C in Equation 1 when the state is the harmonies, which then need no computing."""
+
+    gram: Array  # CᵀC
+
+    @property
+    def T(self) -> _Identity:
+        return _Identity()
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.gram.shape
+
+    def __matmul__(self, error: Array) -> Array:
+        return self.gram @ error
+
+
+class Coordinates(NamedTuple):
+    """A model's flow as lanes step it, with the maps from its states and back."""
+
     flow: Flow
-    rough: Flow  # the same with a cheaper measure of speed, which serves for judging errors
-    into: Floats | None = None  # from the model's states to this flow's
-    condition: float = 1.0  # how far unpacking may magnify rounding
+    forth: Floats | None = None  # None where the state stays as it is
+    back: Floats | None = None
+    condition: float = 1.0  # how far the way back may magnify rounding
+    least_gain: float = 1.0  # the least that it multiplies a length by
 
-    def pack(self, states: Floats) -> Floats:
-        return states if self.into is None else self.into @ states
+    def from_states(self, states: Floats) -> Floats:
+        return states if self.forth is None else self.forth @ states
 
-    def unpack(self, packed: Floats, origins: Floats) -> Floats:
-        if self.flow.metric is None:
-            return packed
-        return origins + self.flow.metric @ (packed - self.pack(origins))
+    def to_states(self, lanes: Floats, origins: Floats) -> Floats:
+        if self.back is None:
+            return lanes
+        return origins + self.back @ (lanes - self.from_states(origins))
 
     def measure(self, measure: Measure) -> Measure:
-        """The same measure, as a function of the packed state."""
-        metric = self.flow.metric
-        if metric is None:
+        """The same measure, as a function of these coordinates."""
+        if self.back is None:
             return measure
         if isinstance(measure, LogOdds):
-            return measure._replace(d=measure.d @ metric)
-        items = measure.items._replace(scores=measure.items.scores @ metric)
+            return measure._replace(d=measure.d @ self.back)
+        items = measure.items._replace(scores=measure.items.scores @ self.back)
         return measure._replace(items=items)
 
 
-def packing(flow: Flow, held_out: bool) -> Packing:
+_CHOSEN: WeakKeyDictionary[Model, Coordinates] = WeakKeyDictionary()
+
+
+def lane_coordinates(model: Model) -> Coordinates:
+    if model not in _CHOSEN:
+        _CHOSEN[model] = _choose(model)
+    return _CHOSEN[model]
+
+
+def _choose(model: Model) -> Coordinates:
+    flow = model.compact
     r, n = flow.scores.shape
-    if held_out or flow.stiffness is not None or flow.floor is not None or n > 1.25 * r + 1:
-        return Packing(flow, flow)
-    # With few candidates, ḣ = CᵀC (p⁺ − p) takes one matrix product where the weights take two.
+    if model.task.test.held_out or not model.plain or n > 1.25 * r + 1:
+        return Coordinates(flow)
     sizes = np.linalg.svd(flow.scores, compute_uv=False)
     least = sizes[sizes >= sizes[0] * 1e-14].min()
     if least <= sizes[0] / MAX_CONDITION:
-        return Packing(flow, flow)
-    into = np.ascontiguousarray(flow.scores.T)
-    packed = flow._replace(scores=into @ flow.scores, metric=np.linalg.pinv(into, rtol=1e-14))
-    return Packing(
-        packed, packed._replace(metric=np.full(n, sizes[0] ** -2)), into, sizes[0] / least
-    )
+        return Coordinates(flow)
+    forth = np.ascontiguousarray(flow.scores.T)
+    in_harmonies = flow._replace(scores=HarmonyScores(forth @ flow.scores))
+    back = np.linalg.pinv(forth, rtol=1e-14)
+    return Coordinates(in_harmonies, forth, back, sizes[0] / least, 1 / sizes[0])

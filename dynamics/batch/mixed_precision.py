@@ -10,20 +10,20 @@ from copy import copy
 import jax
 import jax.numpy as jnp
 
-from ..model import Expansion, Flow, Groups, Softmax
+from ..model import Expansion, Flow, Groups, Softmax, expand, extend
 from ..util import Array
+from .harmony_coordinates import HarmonyScores
 
 DOUBLE = 5  # terms of the velocity that keep all their digits
 
 
-def expand(flow: Flow, weights: Array, order: int, unit: Array) -> Expansion:
-    """Like `Flow.expand`. Time is counted in `unit` meanwhile, to keep the terms in range."""
-    first = flow.expand(weights, DOUBLE - 1)
+def expand_in_mixed_precision(flow: Flow, weights: Array, order: int, unit: Array) -> Expansion:
+    """Like `expand`. Time is counted in `unit` meanwhile, to keep the terms in range."""
+    first = expand(flow, weights, DOUBLE - 1)
     # Time runs faster by the square of a factor on the scores, and harmonies have that square.
-    factor = unit**0.5 if flow.metric is None else unit
-    stiffness = None if flow.stiffness is None else flow.stiffness * unit
-    scores, transposed = jax.tree.map(lambda C: C * factor, (flow.scores, flow.transposed))
-    quick = flow._replace(scores=scores, transposed=transposed, stiffness=stiffness)
+    factor = unit if isinstance(flow.scores, HarmonyScores) else unit**0.5
+    prior = flow.prior and flow.prior._replace(stiffness=flow.prior.stiffness * unit)
+    quick = flow._replace(scores=jax.tree.map(lambda C: C * factor, flow.scores), prior=prior)
     quick = jax.tree.map(_single, quick)
 
     def narrowed(series: list[Array], scale: Array) -> list[Array]:
@@ -38,7 +38,7 @@ def expand(flow: Flow, weights: Array, order: int, unit: Array) -> Expansion:
     velocity = narrowed(first.velocity, factor)
     choices = continued(first.choices, quick.inputs)
     parses = first.parses and continued(first.parses, quick.forms)
-    later = quick.extend(Expansion(weights, velocity, velocity, choices, parses, None), order)
+    later = extend(quick, Expansion(weights, velocity, velocity, choices, parses, None), order)
     series = first.velocity + [
         later.velocity[k].astype(float) * (1 / (factor * unit**k)) for k in range(DOUBLE, order + 1)
     ]

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from ..model import Expansion, Flow, Scale
-from ..util import Array, antiderivative, haste, namespace, polynomial
-from . import euler_transform
+from ..model import Expansion, Flow, Scale, expand
+from ..util import Array, antiderivative, inverse_step, namespace, norms, polynomial
+from .euler_transform import EULER_ORDER, EulerTransform
 
 ORDER = 8  # of the velocity's series
 TOLERANCE = 1e-8  # on the series' last term, as a share of the speed
@@ -22,12 +22,12 @@ class Lanes(NamedTuple):
     state: Array
     time: Array
     live: Array  # 1 until the lane is finished
-    notes: tuple[Array, ...]  # the watcher's
+    tracked: tuple[Array, ...]  # the observer's
 
     def packed(self) -> Array:
         """As one array, so that lanes can be picked out in one operation."""
         xp = namespace(self.state)
-        return xp.concatenate([self.state, xp.stack([self.time, self.live, *self.notes])])
+        return xp.concatenate([self.state, xp.stack([self.time, self.live, *self.tracked])])
 
 
 def unpacked(rows: Array, flow: Flow) -> Lanes:
@@ -35,10 +35,10 @@ def unpacked(rows: Array, flow: Flow) -> Lanes:
     return Lanes(rows[:size], rows[size], rows[size + 1], tuple(rows[size + 2 :]))
 
 
-class Watcher(Protocol):
+class Observer(Protocol):
     """Follows each lane's curve, and may finish the lane early."""
 
-    def look(self, series: Expansion, lanes: Lanes, allowed: Array) -> tuple[Any, Array]:
+    def observe(self, series: Expansion, lanes: Lanes, allowed: Array) -> tuple[Any, Array]:
         """What it needs from the series, and the error that it allows: `allowed`, or more."""
 
     def shorten(self, seen: Any, length: Array, allowed: Array) -> Array:
@@ -47,44 +47,48 @@ class Watcher(Protocol):
     def record(
         self, seen: Any, before: Lanes, after: Lanes, length: Array, speed: Array
     ) -> tuple[tuple[Array, ...], Array]:
-        """Its new notes after a step that ends at `speed`, and which lanes may stop."""
+        """Its new tracked after a step that ends at `speed`, and which lanes may stop."""
 
 
 class Problem(NamedTuple):
     flow: Flow
     scale: Scale
     until: float
-    watcher: Watcher | None = None
-    stretcher: euler_transform.Stretcher | None = (
-        None  # only where there is no watcher and no floor
-    )
+    metric: Array  # gives a velocity's length in weight space: a matrix, or roughly one number
+    observer: Observer | None = None
+    euler: EulerTransform | None = None  # only where there is no observer and no floor
+
+    def speed(self, velocity: Array) -> Array:
+        if self.metric.ndim:
+            return norms(self.metric @ velocity)
+        return self.metric * norms(velocity)
 
     @property
     def order(self) -> int:
-        return ORDER if self.stretcher is None else euler_transform.ORDER
+        return ORDER if self.euler is None else EULER_ORDER
 
 
-def step(problem: Problem, lanes: Lanes, series: Expansion) -> Lanes:
+def taylor_step(problem: Problem, lanes: Lanes, series: Expansion) -> Lanes:
     """Advance each live lane as far as its series can be trusted."""
-    flow, scale, until, watcher, stretcher = problem
-    xp, velocity, notes = namespace(lanes.state), series.velocity, lanes.notes
-    tolerance = TOLERANCE if stretcher is None else stretcher.tolerance
-    allowed = tolerance * flow.speed(velocity[0]) + scale.rounding() + 1e-300
-    most = xp.maximum(series.choices.haste(), 1 / LONGEST)
+    _, scale, until, _, observer, euler = problem
+    xp, velocity, tracked = namespace(lanes.state), series.velocity, lanes.tracked
+    tolerance = TOLERANCE if euler is None else euler.tolerance
+    allowed = tolerance * problem.speed(velocity[0]) + scale.rounding() + 1e-300
+    most = xp.maximum(series.choices.inverse_step(), 1 / LONGEST)
     if series.parses is not None:
-        most = xp.maximum(most, series.parses.haste())
-    if watcher is not None:
-        seen, allowed = watcher.look(series, lanes, allowed)
+        most = xp.maximum(most, series.parses.inverse_step())
+    if observer is not None:
+        seen, allowed = observer.observe(series, lanes, allowed)
     remaining = until - lanes.time
     safe = xp.minimum(1 / most, remaining) * lanes.live
-    sizes = [flow.speed(term) for term in series.gradient[-2:]]
-    length = xp.minimum(safe, 1 / haste(sizes, allowed, problem.order))
-    if watcher is not None:
-        length = watcher.shorten(seen, length, allowed)
+    sizes = [problem.speed(term) for term in series.gradient[-2:]]
+    length = xp.minimum(safe, 1 / inverse_step(sizes, allowed, problem.order))
+    if observer is not None:
+        length = observer.shorten(seen, length, allowed)
 
     path = antiderivative(lanes.state, velocity)
-    if stretcher is not None:
-        length, state = stretcher.stretch(flow, path, length, safe, allowed)
+    if euler is not None:
+        length, state = euler.step(problem.speed, path, length, safe, allowed)
     elif series.free is not None:
         length = _before_kink(series, path, length, allowed / 100, scale)
         state = xp.maximum(polynomial(path, length), 0)
@@ -92,12 +96,12 @@ def step(problem: Problem, lanes: Lanes, series: Expansion) -> Lanes:
         state = polynomial(path, length)
     finished = length >= remaining
     time = xp.where(finished, until, lanes.time + length)
-    if watcher is not None:
-        after = Lanes(state, time, lanes.live, notes)
-        speed = flow.speed(polynomial(velocity, length))
-        notes, may_stop = watcher.record(seen, lanes, after, length, speed)
+    if observer is not None:
+        after = Lanes(state, time, lanes.live, tracked)
+        speed = problem.speed(polynomial(velocity, length))
+        tracked, may_stop = observer.record(seen, lanes, after, length, speed)
         finished = finished | may_stop
-    return Lanes(state, time, xp.where(finished, 0.0, lanes.live), tuple(notes))
+    return Lanes(state, time, xp.where(finished, 0.0, lanes.live), tuple(tracked))
 
 
 def _before_kink(
@@ -122,12 +126,12 @@ def _before_kink(
     return safe
 
 
-def advance(problem: Problem, rows: Array, count: int) -> Array:
+def advance_on_numpy(problem: Problem, rows: Array, count: int) -> Array:
     """Up to `count` steps of packed lanes, on NumPy."""
     lanes = unpacked(rows, problem.flow)
     with np.errstate(all="ignore"):  # a lane that overflows is found, and solved another way
         for _ in range(count):
-            lanes = step(problem, lanes, problem.flow.expand(lanes.state, problem.order))
+            lanes = taylor_step(problem, lanes, expand(problem.flow, lanes.state, problem.order))
             if not lanes.live.any():
                 break
     return lanes.packed()

@@ -3,15 +3,15 @@
 from .convergence import Convergence, convergence
 from .distance_bounds import Bounds, bounds, distance, premise
 from .safe_radius import safe_radius
-from .smoothness import concave_only
+from .smoothness import require_certifiable
 
 __all__ = [
     "Bounds",
     "Convergence",
     "bounds",
-    "concave_only",
     "convergence",
     "distance",
     "premise",
+    "require_certifiable",
     "safe_radius",
 ]

@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike
 
 from ..fitting import equilibrium
 from ..model import MaxEnt, model_of
-from ..solvers import survey
+from ..solvers import read_flow
 from ..tasks import Start, Task
 from ..util import Floats, Result, checks, norms
-from .smoothness import concave_only
+from .smoothness import require_certifiable
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,7 +55,7 @@ def _least(levels: Floats, costs: Floats, t: ArrayLike) -> Floats:
 def convergence(task: Task, start: Start = None, *, learner: MaxEnt | None = None) -> Convergence:
     """Bounds on the learner from `start`. They are finite even where the optimum is not."""
     model = model_of(task, learner, reduce=False)
-    concave_only(model, "bounds on convergence")
+    require_certifiable(model, "bounds on convergence")
     origin, best = model.start(start), equilibrium(task, start, learner=learner)
     base, reach = best.finite_part, np.zeros(1)
     if not best.finite:
@@ -66,13 +66,13 @@ def convergence(task: Task, start: Start = None, *, learner: MaxEnt | None = Non
     fractions = np.linspace(0, 1, 41 if best.finite else 5)[1:, None, None]
 
     def measured(points: Floats) -> Floats:
-        heights, speeds = survey(
+        heights, speeds = read_flow(
             model, points, lambda at: np.array([model.compact.objective(at), norms(at.velocity[0])])
         ).T
         return np.array([heights, speeds, np.linalg.norm(points - origin, axis=1)])
 
     parts = np.array_split(reach[:, None], 1 + len(reach) * len(origin) // 100_000)
-    points = (np.vstack(origin + fractions * (base + x * best.escape - origin)) for x in parts)
+    points = (np.vstack([*(origin + fractions * (base + x * best.escape - origin))]) for x in parts)
     heights, speeds, distances = np.hstack([measured(origin[None]), *map(measured, points)])
     return Convergence(
         distance=float(model.distance(best.finite_part - origin)) if best.finite else np.inf,

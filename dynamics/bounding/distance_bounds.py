@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..model import LogOdds, MaxEnt, Model, model_of
+from ..model import LogOdds, MaxEnt, Model, WeightSpace, model_of
 from ..tasks import Start, Task
 from ..util import Result, checks
-from .smoothness import Smoothness, concave_only, smoothness
+from .smoothness import Smoothness, require_certifiable, smoothness
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,7 +41,7 @@ def premise(task: Task, start: Start = None, *, learner: MaxEnt | None = None) -
     measure = model.measure("log_odds")
     if not isinstance(measure, LogOdds) or measure.gain <= 1e-12 * model.scale.extent:
         return None
-    g = model.flow.rhs(0, model.start(start))
+    g = WeightSpace(model.flow).rhs(0, model.start(start))
     alpha = g @ measure.d / measure.gain**2
     parallel = np.linalg.norm(g - alpha * measure.d) <= 1e-9 * np.linalg.norm(g)
     return float(alpha) if parallel and alpha * measure.gain > model.scale.rounding() else None
@@ -50,7 +50,7 @@ def premise(task: Task, start: Start = None, *, learner: MaxEnt | None = None) -
 def bounds(task: Task, distance: float, *, learner: MaxEnt | None = None) -> Bounds:
     """What holds for any two learners that start within `distance` of each other."""
     model = model_of(task, learner, reduce=False)
-    concave_only(model, "bounds from initial distance")
+    require_certifiable(model, "bounds from initial distance")
     delta = checks.positive(distance, "distance", or_zero=True)
     d, constants = float(model.measure("log_odds").gain), smoothness(model)
     if model.learner.nonnegative:

@@ -7,11 +7,11 @@ from itertools import chain, islice
 
 import numpy as np
 
-from ..model import Flow, MaxEnt, model_of
+from ..model import Flow, MaxEnt, WeightSpace, curvature_root, model_of
 from ..solvers import DEFAULT_ATOL, DEFAULT_RTOL, Step, Stepper, Work
 from ..tasks import Start, Task
 from ..util import Floats
-from .smoothness import Smoothness, concave_only, smoothness
+from .smoothness import Smoothness, require_certifiable, smoothness
 
 ALLOWANCE = 0.999  # for checking the conditions at the solver's steps, not at every moment
 
@@ -22,7 +22,7 @@ def safe_radius(task: Task, around: Start = None, *, learner: MaxEnt | None = No
     It is 0 where nothing can be proved, as when `around` is itself abrupt.
     """
     model = model_of(task, learner)
-    concave_only(model, "a safe radius")
+    require_certifiable(model, "a safe radius")
     if model.learner.nonnegative:
         raise ValueError("a safe radius cannot be given: a floor makes the rate jump")
     measure, constants = model.measure("log_odds"), smoothness(model)
@@ -30,16 +30,20 @@ def safe_radius(task: Task, around: Start = None, *, learner: MaxEnt | None = No
         return np.inf  # the rate is 0 from every start
     d = measure.d / measure.gain  # type: ignore[union-attr]
     state = model.states(model.start(around))
-    stepper = Stepper(model.compact, model.scale, None, DEFAULT_RTOL, DEFAULT_ATOL, Work())
+    stepper = Stepper(
+        WeightSpace(model.compact), model.scale, None, DEFAULT_RTOL, DEFAULT_ATOL, Work()
+    )
     steps = stepper.steps(state, 0.0, 1e8 / model.scale.steepness)
     path = chain([state], (point for step in steps for point in _points(step)))
 
-    best, slowing, opening = 0.0, np.inf, None
+    best, slowing, initial = 0.0, np.inf, None
     while states := list(islice(path, 32)):
-        near = _Near(np.array([_local(model.compact, d, state) for state in states]).T, constants)
-        opening = opening or _Near(near.rows[:, :1], constants)
+        near = _Neighbourhood(
+            np.array([_local(model.compact, d, state) for state in states]).T, constants
+        )
+        initial = initial or _Neighbourhood(near.rows[:, :1], constants)
         until_now = np.minimum.accumulate(np.minimum(near.slowing_radius(), slowing))
-        best = max(best, np.minimum(until_now, near.capped_radius(opening)).max())
+        best = max(best, np.minimum(until_now, near.capped_radius(initial)).max())
         if (slowing := until_now[-1]) <= best:
             break
     return float(ALLOWANCE * best)
@@ -52,19 +56,19 @@ def _points(step: Step) -> Floats:
 
 def _local(flow: Flow, d: Floats, state: Floats) -> list[float]:
     """What the proof needs at one point of the centre's trajectory. Here ‖d‖ = 1."""
-    at = flow.expand(state[:, None])
-    root, g = flow.curvature_root(at), at.velocity[0][:, 0]
+    at = flow.at(state[:, None])
+    root, g = curvature_root(flow, at), at.velocity[0][:, 0]
 
     def H(x: Floats) -> Floats:
-        return root @ x @ root + (0 if flow.stiffness is None else flow.stiffness[:, 0] * x)
+        return root @ x @ root + flow.stiffness() * x
 
     Hd = H(d)
     squares = [g @ g, g @ H(g), d @ Hd, Hd @ Hd, Hd @ H(Hd), H(Hd) @ H(Hd)]
-    top = flow.modes(state[:, None]).rates.max()
+    top = WeightSpace(flow).modes(state[:, None]).rates.max()
     return [d @ g, Hd @ g, top, *np.sqrt(np.maximum(squares, 0))]
 
 
-class _Near:
+class _Neighbourhood:
     """How much a learner within δ of the centre can differ from it, at each of some times."""
 
     def __init__(self, rows: Floats, constants: Smoothness) -> None:
@@ -72,38 +76,45 @@ class _Near:
         self.rate, self.slowing, top, self.speed, self.Sg, *powers = rows
         self.top, (self.Sd, self.Hd, self.S3d, self.HHd) = top.clip(0), powers
 
-    def _swell(self, delta: Floats) -> tuple[Floats, Floats]:
+    def _relative_change(self, delta: Floats) -> tuple[Floats, Floats]:
         """The relative change in H at distance δ, and its mean on the way there."""
         x = np.clip(self.constants.diameter * delta, 1e-100, 50)
         return np.expm1(x), np.maximum(np.expm1(x) / x - 1, 0)
 
     def acceleration_gap(self, delta: Floats) -> Floats:
-        (far, mean), root = self._swell(delta), np.sqrt(self.top)
+        (far, mean), root = self._relative_change(delta), np.sqrt(self.top)
         turned = np.minimum(far * self.Sd * self.Sg, self.constants.lipschitz * self.speed * delta)
         local = self.HHd + mean * self.S3d * root + far * (1 + mean) * self.Sd * root**3
         return turned + delta * np.minimum(local, self.constants.beta**2)
 
     def rate_gap(self, delta: Floats) -> Floats:
-        local = self.Hd + self._swell(delta)[1] * self.Sd * np.sqrt(self.top)
+        local = self.Hd + self._relative_change(delta)[1] * self.Sd * np.sqrt(self.top)
         return delta * np.minimum(local, self.constants.beta)
 
     def speed_gap(self, delta: Floats) -> Floats:
-        return delta * np.minimum(self.top * (1 + self._swell(delta)[1]), self.constants.beta)
+        return delta * np.minimum(
+            self.top * (1 + self._relative_change(delta)[1]), self.constants.beta
+        )
 
     def slowing_radius(self) -> Floats:
         """Every learner this near is slowing down."""
-        return self._greatest(lambda delta: self.acceleration_gap(delta) <= self.slowing)
+        return self._radius(lambda near, delta: near.slowing - near.acceleration_gap(delta))
 
-    def capped_radius(self, opening: _Near) -> Floats:
+    def capped_radius(self, initial: _Neighbourhood) -> Floats:
         """Every learner this near is by now certified never to beat its initial rate."""
-        room = opening.rate - self.speed
-        return self._greatest(lambda delta: self.speed_gap(delta) + opening.rate_gap(delta) <= room)
+        return self._radius(
+            lambda near, x: initial.rate - near.speed - near.speed_gap(x) - initial.rate_gap(x)
+        )
 
-    def _greatest(self, holds: Callable[[Floats], np.ndarray]) -> Floats:
-        limit = 50 / max(self.constants.diameter, 1e-12)
-        low, high = np.zeros_like(self.rate), np.full_like(self.rate, limit)
-        for _ in range(50):
-            middle = (low + high) / 2
-            fine = holds(middle)
-            low, high = np.where(fine, middle, low), np.where(fine, high, middle)
-        return low
+    def _radius(self, room: Callable[[_Neighbourhood, Floats], Floats]) -> Floats:
+        """Where the `room` in a condition runs out, at each time."""
+        from scipy.optimize.elementwise import find_root
+
+        limit = np.full_like(self.rate, 50 / max(self.constants.diameter, 1e-12))
+        found = find_root(
+            lambda delta, *rows: room(_Neighbourhood(np.array(rows), self.constants), delta),
+            (0.0, limit),
+            args=tuple(self.rows),
+            tolerances={"xrtol": 1e-9},
+        )
+        return np.where(found.success, found.x, limit * (room(self, limit) >= 0))

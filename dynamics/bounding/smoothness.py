@@ -21,8 +21,8 @@ class Smoothness(NamedTuple):
     stiffness: float  # the prior's greatest 1 / (σ² N)
 
 
-def concave_only(model: Model, what: str) -> None:
-    if model.task.hidden:
+def require_certifiable(model: Model, what: str) -> None:
+    if not model.flow.certifiable:
         raise ValueError(
             f"{what} cannot be given: hidden structure makes the objective non-concave"
         )
@@ -33,7 +33,7 @@ def smoothness(model: Model) -> Smoothness:
     mass, diameter, spread = map(np.concatenate, zip(*_by_input(flow), strict=True))
     beta = np.minimum(diameter**2 / 4, spread / 2)
     lipschitz = np.minimum(diameter * beta, diameter**3 / (6 * np.sqrt(3)))
-    stiffness = 0.0 if flow.stiffness is None else flow.stiffness.max()
+    stiffness = flow.stiffness().max()
     found = mass @ beta + stiffness, mass @ lipschitz, diameter.max(), spread.max(), stiffness
     return Smoothness(*map(float, found))
 

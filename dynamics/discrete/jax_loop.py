@@ -9,19 +9,19 @@ import numpy as np
 
 from ..util import Array, Floats
 from ..util.jax_settings import own_settings
-from .update_rules import Dice, Rule, update
+from .update_rules import Draws, Rule, update
 
 
 @jax.jit
 def _repeat(
-    rule: Rule, rate: Array, weights: Array, dice: Dice, first: Array, last: Array
+    rule: Rule, rate: Array, weights: Array, draws: Draws, first: Array, last: Array
 ) -> Array:
-    return jax.lax.fori_loop(first, last, lambda k, w: update(rule, rate, w, dice, k), weights)
+    return jax.lax.fori_loop(first, last, lambda k, w: update(rule, rate, w, draws, k), weights)
 
 
-def repeat(rule: Rule, rate: float, weights: Floats, dice: Dice, first: int, last: int) -> Floats:
+def repeat(rule: Rule, rate: float, weights: Floats, draws: Draws, first: int, last: int) -> Floats:
     with own_settings():
-        return np.asarray(_repeat(rule, rate, weights, dice, first, last))
+        return np.asarray(_repeat(rule, rate, weights, draws, first, last))
 
 
 def resident(arrays: Any) -> Any:

@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy import special
 
-from ..model import NoisyHG, StochasticOT, sorted_sides
+from ..model import NoisyHG, StochasticOT, layout_of, sorted_sides
 from ..tasks import Task, pair_up
 from ..util import Floats, checks, dense
 from .update_rules import BestHarmony, BestRanked
@@ -39,8 +39,8 @@ def noisy_measures(
 
 
 def _computed(task: Task, ranked: bool, points: Floats, noise: float) -> Outcomes:
-    right, wrong, share = pair_up(*sorted_sides(task.geometry)[:2])
-    differences = dense(task.geometry.items[:, right] - task.geometry.items[:, wrong]).T
+    right, wrong, share = pair_up(*sorted_sides(layout_of(task))[:2])
+    differences = dense(layout_of(task).items[:, right] - layout_of(task).items[:, wrong]).T
     kinds, kind = np.unique(
         np.sign(differences) if ranked else differences, axis=0, return_inverse=True
     )
@@ -50,8 +50,8 @@ def _computed(task: Task, ranked: bool, points: Floats, noise: float) -> Outcome
 
 def _played(task: Task, ranked: bool, points: Floats, noise: float) -> Outcomes:
     """Between overt forms there is no formula, so all their parses compete, `DRAWS` times."""
-    rights, wrongs, parses = sorted_sides(task.geometry)
-    columns = np.split(dense(task.geometry.items).T, parses.firsts[1:])
+    rights, wrongs, parses = sorted_sides(layout_of(task))
+    columns = np.split(dense(layout_of(task).items).T, parses.firsts[1:])
     checks.affordable(points.size * DRAWS * 2 * max(map(len, columns)), "this learner's read-out")
     rng = np.random.default_rng(0)
     values = points + rng.normal(0, noise, (DRAWS, *points.shape))

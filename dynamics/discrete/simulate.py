@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from ..bounding import concave_only
+from ..batch import compiles_updates
+from ..bounding import require_certifiable
 from ..fitting import equilibrium
-from ..model import Learner, MaxEnt, Model, NoisyHG, StochasticOT, model_of
-from ..solvers import Curves, time_table
+from ..model import Learner, MaxEnt, Model, NoisyHG, StochasticOT, layout_of, model_of
+from ..solvers import Curves, integrate, time_table
 from ..tasks import Start, Task
-from ..util import Columns, Floats, Ints, SolverError, Tabular, checks, dense, is_sparse, run_jobs
+from ..util import Columns, Floats, Ints, SolverError, Tabular, checks, dense, run_jobs
 from . import update_rules
 from .noisy_measures import noisy_measures
-from .run_loop import Plan, run_block
+from .run_loop import RunSettings, run_block
 from .update_rules import Rule
 
 WIDTH = 50  # runs in a block
@@ -48,6 +49,13 @@ class Simulation(Tabular):
         if not isinstance(self.learner, MaxEnt):
             raise ValueError(f"{self.learner!r} has no closed form for this; use accuracy")
         return Curves(self.times, self.weights, self.model)
+
+    @cached_property
+    def limit(self) -> Curves:
+        """The MaxEnt ODE from the same start, at the same times."""
+        return integrate(
+            self.task, self.weights[0, 0], times=self.times, learner=self.model.learner
+        )
 
     @cached_property
     def _noisy(self) -> tuple[Floats, Floats]:
@@ -114,24 +122,24 @@ def simulate(
 
     rule, width = _rule(model, learner, batch)
     distinct = 1 if batch is None else runs
-    if compiled is None:
-        compiled = updates * max(distinct, 10) * (batch or 1) >= 500_000
     noise = 0.0 if isinstance(learner, MaxEnt) else learner.noise
-    plan = Plan(
+    settings = RunSettings(
         rule=rule,
         rate=rate,
         saved=saved,
         batch=batch or 0,
         noise=max(noise, 1e-9) if isinstance(learner, StochasticOT) else noise,  # to break ties
-        cumulative=np.cumsum(task.training[task.geometry.order]),
+        cumulative=np.cumsum(task.training[layout_of(task).order]),
         entropy=np.random.SeedSequence(
             seed if seed is None else checks.whole(seed, "seed", 0)
         ).entropy,
         width=width,
-        compiled=compiled and not is_sparse(rule.flow.scores),
+        compiled=compiles_updates(rule.flow, updates * (batch or 1), distinct, compiled),
     )
     jobs = [range(first, min(first + width, distinct)) for first in range(0, distinct, width)]
-    blocks = run_jobs(partial(run_block, plan, origin), jobs, executor, threads=plan.compiled)
+    blocks = run_jobs(
+        partial(run_block, settings, origin), jobs, executor, threads=settings.compiled
+    )
     weights = np.concatenate(list(blocks)).repeat(runs // distinct, axis=0)
     if not np.isfinite(weights).all():
         raise SolverError(f"the weights overflowed; a learning rate of {rate:g} is too large")
@@ -140,7 +148,7 @@ def simulate(
 
 def stability_limit(task: Task, *, learner: MaxEnt | None = None) -> float:
     """The learning rate above which the batch Delta rule cannot settle: 2 / H's top eigenvalue."""
-    concave_only(model_of(task, learner, reduce=False), "a stability limit")
+    require_certifiable(model_of(task, learner, reduce=False), "a stability limit")
     fastest = equilibrium(task, learner=learner).rates.max(initial=0)
     return float(2 / fastest) if fastest else np.inf
 

@@ -67,7 +67,7 @@ class BestRanked(NamedTuple):
         return scores[..., 0, :]
 
 
-class Dice(NamedTuple):
+class Draws(NamedTuple):
     """The random part of updates. The leading axes are update, run and token of the batch."""
 
     tokens: Array
@@ -82,23 +82,23 @@ class Sampled(NamedTuple):
     forms: Rivals | None
     flow: Flow
 
-    def change(self, weights: Array, dice: Dice) -> Array:
-        values = weights[:, None] + dice.noise
+    def change(self, weights: Array, draws: Draws) -> Array:
+        values = weights[:, None] + draws.noise
 
         def best(among: Rivals, chance: Array) -> Array:
-            return self.choice.output(*among.scores(self.table, dice.tokens), values, chance)
+            return self.choice.output(*among.scores(self.table, draws.tokens), values, chance)
 
         # With hidden structure, the learner parses the datum by its own grammar.
         datum = (
-            self.table[dice.tokens]
+            self.table[draws.tokens]
             if self.forms is None
-            else best(self.forms, dice.chances[..., 1])
+            else best(self.forms, draws.chances[..., 1])
         )
-        error = datum - best(self.inputs, dice.chances[..., 0])
+        error = datum - best(self.inputs, draws.chances[..., 0])
         if isinstance(self.choice, BestRanked):
             error = namespace(error).sign(error)
         change = error.mean(axis=1)
-        return change if self.flow.stiffness is None else change + self.flow.pull(weights.T).T
+        return change if self.flow.prior is None else change + self.flow.prior.pull(weights.T).T
 
 
 class Batch(NamedTuple):
@@ -106,14 +106,14 @@ class Batch(NamedTuple):
 
     flow: Flow
 
-    def change(self, weights: Array, dice: Dice) -> Array:
-        return self.flow.expand(weights.T).gradient[0].T
+    def change(self, weights: Array, draws: Draws) -> Array:
+        return self.flow.at(weights.T).gradient[0].T
 
 
 Rule: TypeAlias = Sampled | Batch
 
 
-def update(rule: Rule, rate: Array, weights: Array, dice: Dice, k: Array) -> Array:
-    """The k-th update that `dice` were thrown for. Weights are runs by constraints."""
-    weights = weights + rate * rule.change(weights, Dice(*(part[k] for part in dice)))
+def update(rule: Rule, rate: Array, weights: Array, draws: Draws, k: Array) -> Array:
+    """The k-th update that `draws` are for. Weights are runs by constraints."""
+    weights = weights + rate * rule.change(weights, Draws(*(part[k] for part in draws)))
     return weights if rule.flow.floor is None else namespace(weights).maximum(weights, 0)

@@ -70,7 +70,7 @@ def check_size(rows: int, columns: int) -> None:
 
 
 @contextmanager
-def blaming(source: Any) -> Iterator[None]:
+def naming_file(source: Any) -> Iterator[None]:
     """Says in any complaint which file it is about."""
     try:
         yield

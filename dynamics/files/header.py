@@ -59,7 +59,7 @@ def find_header(grid: Grid, given: Mapping[str, str | int]) -> Header:
         if top and _are_long_names(rows[top - 1], rows[top], labels):
             top -= 1
 
-    names, short, first = rows[top], [], top + 1
+    names, short, first = rows[top], list[str](), top + 1
     columns = [i for i, name in enumerate(names) if name and i not in labels]
     for k, row in enumerate(rows[top + 1 : top + 3], top + 1):
         words = [cell * is_word(cell) for cell in row]

@@ -94,7 +94,7 @@ class Cells:
 
     def error(self, column: int, cell: str, problem: str) -> ValueError:
         """About the first cell of a column with this spelling."""
-        row = np.argmax(self.codes[:, self.place[column]] == self.spellings.index(cell))
+        row = int(np.argmax(self.codes[:, self.place[column]] == self.spellings.index(cell)))
         return self.grid.error(self.rows[row], column, problem)
 
     def numbers(self, columns: Sequence[int], counts: int = 0) -> Floats:
@@ -112,7 +112,7 @@ class Cells:
             try:
                 values[code] = _number(cell, mark, doubtful)
             except ValueError as problem:
-                column = columns[np.argmax((codes == code).any(axis=0))]
+                column = columns[int(np.argmax((codes == code).any(axis=0)))]
                 raise self.error(column, cell, str(problem)) from None
         return values[codes]
 

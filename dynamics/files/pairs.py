@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from ..util import FilePath
-from .cells import blaming, decode, read_bytes, split
+from .cells import decode, naming_file, read_bytes, split
 from .numerals import read_numbers
 
 
 def read_pairs(path: FilePath) -> list[tuple[Any, ...]]:
     """Pairs for `Task.with_test`, from lines of input, right item, wrong item and any weight."""
-    with blaming(path):
+    with naming_file(path):
         grid = split(decode(read_bytes(path)))
         rows = [[cell.strip() for cell in row] for row in grid.rows]
         headers = (

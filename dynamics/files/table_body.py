@@ -7,8 +7,8 @@ from unicodedata import normalize
 
 import numpy as np
 
-from ..tasks import Source, count
-from ..util import Floats, Ints, numbered
+from ..tasks import Source
+from ..util import Floats, Ints, counted, numbered
 from .cells import Fault, FileFormatError, Grid
 from .columns import ColumnSorter
 from .header import Header, find_header
@@ -76,7 +76,7 @@ def read_table(grid: Grid, choices: Choices) -> Rows:
         [header.name(i) or f"C{i + 1}" for i in constraints],
     )
     left_out = {header.title(i): why for i, why in sorted(columns.left_out.items())}
-    remarks = (f"{count(grid.comments, 'line')} with /** passed over",) * bool(grid.comments)
+    remarks = (f"{counted(grid.comments, 'line')} with /** passed over",) * bool(grid.comments)
     return Rows(
         layout=layout,
         constraints=names,

@@ -10,7 +10,7 @@ from typing import Any
 from ..tasks import Task
 from ..util import FilePath, checks
 from . import grammar_tool, praat, workbook
-from .cells import FileFormatError, blaming, decode, from_frame, read_bytes, split
+from .cells import FileFormatError, decode, from_frame, naming_file, read_bytes, split
 from .names import role_called
 from .roles import TABLE_LAYOUTS, Choices
 from .rows import SIGNS, Rows
@@ -52,7 +52,7 @@ def read_tableau(
     if not (is_frame or isinstance(source, str | os.PathLike)):
         raise ValueError(f"expected a file name or a data frame; found {type(source).__name__}")
     name = "the data frame" if is_frame else source
-    with blaming(name):
+    with naming_file(name):
         if is_frame:
             rows = read_table(from_frame(source), choices)
         else:
@@ -60,9 +60,9 @@ def read_tableau(
         if distribution is not None and rows.layout != "praat":
             raise FileFormatError("a distribution goes with a Praat grammar, and this is not one")
     if distribution is not None:
-        with blaming(distribution):
+        with naming_file(distribution):
             praat.add_distribution(rows, decode(read_bytes(distribution)))
-    with blaming(name):
+    with naming_file(name):
         return rows.to_task(signs)
 
 
@@ -74,7 +74,7 @@ def _parse(data: bytes, choices: Choices, sheet: str | int | None) -> Rows:
     if workbook.is_workbook(data) or choices.layout == "xlsx":
         title, grid = workbook.read_sheet(data, sheet)
         layout = choices.layout if choices.layout in TABLE_LAYOUTS else None
-        with blaming(f"sheet '{title}'"):
+        with naming_file(f"sheet '{title}'"):
             return replace(read_table(grid, replace(choices, layout=layout)), layout="xlsx")
     if sheet is not None:
         raise FileFormatError("only a workbook has sheets, and this is not one")

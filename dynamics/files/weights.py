@@ -1,31 +1,20 @@
-"""Reading starts and priors, keyed by constraint name."""
+"""Reading starts, keyed by constraint name."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
 
-import numpy as np
 import orjson
 
-from ..model import GaussianPrior
 from ..util import FilePath, Floats, checks, unescaped
 from . import grammar_tool, praat, workbook
-from .cells import FileFormatError, Grid, blaming, decode, read_bytes, split
+from .cells import FileFormatError, Grid, decode, naming_file, read_bytes, split
 from .numerals import is_number, read_numbers
 from .roles import Choices
 from .rows import Rows, told_apart
 from .table_body import read_table
 
-_SPREADS = {
-    "sd": {"sigma", "sd", "σ"},
-    "variance": {"sigma2", "sigma^2", "sigma²", "sigma squared", "variance", "var", "σ²", "σ2"},
-}
-_TO_SD = {
-    "sd": lambda sigma: sigma,
-    "variance": np.sqrt,
-    "grammar-tool": lambda squared: np.sqrt(squared / 2),  # its penalty has no factor ½
-}
 _INFINITE = "some weights are infinite, so they cannot be a start; fit with a prior instead"
 
 
@@ -35,7 +24,7 @@ def read_weights(path: FilePath, *, sheet: str | int | None = None) -> dict[str,
     The file may hold lines of name and weight, the output of ``maxent-dynamics fit``, a Praat
     grammar (its ranking values), or a tableau with a row of weights.
     """
-    with blaming(path):
+    with naming_file(path):
         data = read_bytes(path)
         if workbook.is_workbook(data):
             grid = workbook.read_sheet(data, sheet)[1]
@@ -51,7 +40,7 @@ def read_weights(path: FilePath, *, sheet: str | int | None = None) -> dict[str,
         if grid.rows and len(grid.rows[-1]) <= 2 and sum(len(r) > 3 for r in grid.rows) < 2:
             if any(row[-1] in ("inf", "-inf") for row in grid.rows):
                 raise FileFormatError(_INFINITE)
-            _, names, values = _by_name(grid, 1)
+            _, names, values = numbers_by_name(grid, 1)
             return dict(zip(names, values[:, 0].tolist(), strict=True))
         try:
             rows = read_table(grid, Choices())
@@ -82,46 +71,7 @@ def _from_json(content: object) -> dict[str, float]:
     return dict(zip(content, checks.numbers([*content.values()], "weights").tolist(), strict=True))
 
 
-def read_prior(path: FilePath, *, spread: str | None = None) -> GaussianPrior:
-    """A prior from lines of name, μ and either σ or σ².
-
-    Unless a header says which, `spread` must: ``"sd"`` as in maxent.ot, or ``"variance"`` as in
-    the MaxEnt Grammar Tool.
-    """
-    if spread is not None:
-        spread = checks.one_of(str(spread).lower().replace("_", "-"), _TO_SD, "spread")
-    with blaming(path):
-        data = read_bytes(path)
-        grid = (
-            workbook.read_sheet(data, None)[1]
-            if workbook.is_workbook(data)
-            else split(decode(data))
-        )
-        header, names, values = _by_name(grid, 2)
-        labels = [cell.strip().casefold() for cell in header[1:]]
-        stated = {
-            kind: i
-            for i, label in enumerate(labels)
-            for kind in _SPREADS
-            if label in _SPREADS[kind]
-        }
-        if stated and {"grammar-tool": "variance"}.get(spread or "", spread) not in (None, *stated):
-            raise FileFormatError(f"the header says {', '.join(stated)}, not {spread}")
-        if not stated and spread is None:
-            raise FileFormatError(
-                "the third column could be σ (maxent.ot) or σ² (MaxEnt Grammar Tool); say which, "
-                "with spread= or --prior-spread: sd, variance or grammar-tool"
-            )
-        kind, column = next(iter(stated.items()), (spread, 1))
-        if (values[:, column] <= 0).any():
-            name = names[int(np.argmin(values[:, column]))]
-            raise FileFormatError(f"the {kind} of '{name}' must be positive")
-        sd = _TO_SD[spread or str(kind)](values[:, column])
-        fields = (dict(zip(names, x.tolist(), strict=True)) for x in (values[:, 1 - column], sd))
-        return GaussianPrior(*fields)
-
-
-def _by_name(grid: Grid, count: int) -> tuple[tuple[str, ...], list[str], Floats]:
+def numbers_by_name(grid: Grid, count: int) -> tuple[tuple[str, ...], list[str], Floats]:
     """The header if there is one, the names, and `count` numbers for each name."""
     numeric = (
         k for k, row in enumerate(grid.rows) if any(c.strip() and is_number(c) for c in row[1:])

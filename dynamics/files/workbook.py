@@ -57,7 +57,7 @@ def _read_sheet(data: bytes, sheet: str | int | None) -> tuple[str, Grid]:
     book = load_workbook(io.BytesIO(data), read_only=True)
     name = _choose({page.title: page for page in book.worksheets}, sheet)
 
-    rows, formulas, typed = {}, {}, Counter[int]()
+    rows, formulas, typed = {}, dict[tuple[int, int], str](), Counter[int]()
     for line, cells in _rows(book[name]):
         rows[line] = [*map(_text, cells)]
         for i, cell in enumerate(cells):

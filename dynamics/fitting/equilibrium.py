@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..model import Flow, MaxEnt, Model, groups, model_of
+from ..model import Flow, MaxEnt, Model, curvature, curvature_root, layout_of, model_of, runs_of
 from ..solvers import integrate
 from ..tasks import Start, Task
 from ..util import Columns, Floats, Tabular, checks
 from . import neutral
 from .infinite_optimum import find_escape
-from .newton import climb
+from .newton import maximise
 from .units import mobility, natural_units, rescaled
 
 
@@ -101,7 +101,7 @@ def equilibrium(task: Task, start: Start = None, *, learner: MaxEnt | None = Non
     attested = model.flow.training[:, 0] > 0
     if task.hidden:
         run = integrate(task, origin, times=[1000], learner=learner, rtol=1e-8, atol=1e-9)
-        near = climb(rescaled(model.flow, units), run.weights[0] * units)
+        near = maximise(rescaled(model.flow, units), run.weights[0] * units)
         assert near.parses is not None
         guess, attested = near.weights[:, 0] / units, attested & (near.parses.terms[0][:, 0] > 1e-8)
     else:
@@ -117,7 +117,7 @@ def equilibrium(task: Task, start: Start = None, *, learner: MaxEnt | None = Non
         escape /= np.linalg.norm(escape)
         limit = climbed = _restricted(model.flow, np.flatnonzero(survives))
     natural = rescaled(climbed, units)
-    top = climb(natural, guess * units)
+    top = maximise(natural, guess * units)
     weights = top.weights[:, 0] / units
     if model.flow.floor is None and neutral.unpenalised(model.flow).size:
         ends = weights * units, origin * units
@@ -125,12 +125,12 @@ def equilibrium(task: Task, start: Start = None, *, learner: MaxEnt | None = Non
         weights /= units
 
     probabilities = np.zeros(len(survives))
-    probabilities[survives] = limit.expand(weights[:, None]).choices.terms[0][:, 0]
+    probabilities[survives] = limit.at(weights[:, None]).choices.terms[0][:, 0]
     return Equilibrium(
         weights=np.where(escape == 0, weights, np.copysign(np.inf, escape)),
         finite=found is None,
         log_likelihood=float(natural.log_likelihood(top)[0]),
-        probabilities=probabilities[task.geometry.unsort],
+        probabilities=probabilities[layout_of(task).unsort],
         escape=escape,
         finite_part=weights,
         certified=not task.hidden,
@@ -141,12 +141,12 @@ def equilibrium(task: Task, start: Start = None, *, learner: MaxEnt | None = Non
 
 
 def _eigenvalues(flow: Flow, weights: Floats, among: np.ndarray) -> Floats:
-    at = flow.expand(weights[:, None])
-    if len(among) <= flow.scores.shape[1] or not flow.concave:
-        return np.linalg.eigvalsh(flow.curvature(at)[np.ix_(among, among)])
+    at = flow.at(weights[:, None])
+    if len(among) <= flow.scores.shape[1] or flow.hidden:
+        return np.linalg.eigvalsh(curvature(flow, at)[np.ix_(among, among)])
     # Among weights with one prior, the data reach no more directions than there are candidates.
-    root = flow.curvature_root(at).T[among]
-    pulls = np.zeros(len(among)) if flow.stiffness is None else flow.stiffness[among, 0]
+    root = curvature_root(flow, at).T[among]
+    pulls = flow.stiffness()[among]
     blocks = {pull: np.linalg.qr(root[pulls == pull], mode="r") for pull in np.unique(pulls)}
     reached, counts = np.vstack([*blocks.values()]), [len(block) for block in blocks.values()]
     checks.affordable(4 * len(reached) ** 2, "the rates of this equilibrium")
@@ -157,10 +157,12 @@ def _eigenvalues(flow: Flow, weights: Floats, among: np.ndarray) -> Floats:
 
 def _best_guess(flow: Flow) -> Floats:
     zero = np.zeros((flow.scores.shape[0], 1))
-    if flow.mean is None or not flow.mean.any():
+    if flow.prior is None or not flow.prior.mean.any():
         return zero[:, 0]
-    options = np.hstack([zero, flow.mean if flow.floor is None else np.maximum(flow.mean, 0)])
-    return options[:, np.argmax(flow.objective(flow.expand(options)))]
+    options = np.hstack(
+        [zero, flow.prior.mean if flow.floor is None else np.maximum(flow.prior.mean, 0)]
+    )
+    return options[:, np.argmax(flow.objective(flow.at(options)))]
 
 
 def _restricted(flow: Flow, kept: np.ndarray) -> Flow:
@@ -169,6 +171,6 @@ def _restricted(flow: Flow, kept: np.ndarray) -> Flow:
         scores=flow.scores[:, kept],
         training=flow.training[kept],
         mass=flow.mass[kept],
-        inputs=groups(flow.inputs.member_of[kept]),
-        forms=None if flow.forms is None else groups(flow.forms.member_of[kept]),
+        inputs=runs_of(flow.inputs.member_of[kept]),
+        forms=None if flow.forms is None else runs_of(flow.forms.member_of[kept]),
     )

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..model import Flow, span
-from ..util import Array, Floats, dense, norms, side_by_side
+from ..model import Flow
+from ..util import Array, Floats, dense, norms, side_by_side, span
 from .cones import Cone
 from .neutral import unpenalised
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..model import Flow, complement, span
-from ..util import Floats, Ints, squared_norms
+from ..model import Flow
+from ..util import Floats, Ints, complement, span, squared_norms
 from .cones import POSITIVE, Cone
 
 ON_FLOOR = 1e-9
@@ -13,9 +13,7 @@ ON_FLOOR = 1e-9
 
 def unpenalised(flow: Flow) -> Ints:
     """The weights that no prior holds."""
-    if flow.stiffness is None:
-        return np.arange(flow.scores.shape[0])
-    return np.flatnonzero(flow.stiffness[:, 0] == 0)
+    return np.flatnonzero(flow.stiffness() == 0)
 
 
 def _effective(flow: Flow, among: Ints) -> Floats:

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..model import Expansion, Flow
+from ..model import Expansion, Flow, curvature, curvature_root, is_wide
 from ..util import EPS, Array, Floats, SolverError, checks, is_sparse
 from .units import score_ranges
 
@@ -35,26 +35,26 @@ class _Point(NamedTuple):
         return self.at.weights[:, 0]
 
 
-def climb(flow: Flow, weights: Floats) -> Expansion:
+def maximise(flow: Flow, weights: Floats) -> Expansion:
     """A maximum, to rounding. Without hidden structure every maximum is the greatest."""
-    top, curvature = _climb(flow, weights, _plain_gradient)
-    if not curvature.is_firm():
+    top, hessian = _climb(flow, weights, _plain_gradient)
+    if not hessian.is_firm():
         top = _climb(flow, top.weights, _accurate_gradient(flow))[0]
     return top.at
 
 
-def _climb(flow: Flow, weights: Floats, gradient: _Gradient) -> tuple[_Point, _Curvature]:
+def _climb(flow: Flow, weights: Floats, gradient: _Gradient) -> tuple[_Point, _Hessian]:
     def visit(weights: Floats) -> _Point:
-        at = flow.expand((weights if flow.floor is None else np.maximum(weights, 0))[:, None])
+        at = flow.at((weights if flow.floor is None else np.maximum(weights, 0))[:, None])
         return _Point(at, flow.objective(at)[0], *gradient(at))
 
     ranges = score_ranges(flow.scores)
-    pulled = np.zeros(len(weights), bool) if flow.stiffness is None else flow.stiffness[:, 0] > 0
-    here, damping, curvature, heights = visit(weights), 0.1, None, []
+    pulled = flow.stiffness() > 0
+    here, damping, hessian, heights = visit(weights), 0.1, None, []
     for _ in range(MAX_ITERATIONS):
-        curvature = curvature or _Curvature(flow, here.at)
+        hessian = hessian or _Hessian(flow, here.at)
         # Damping in proportion to each slope limits each weight's step, whatever its units.
-        step = _step(flow, here, curvature, damping * ranges * np.abs(here.gradient))
+        step = _step(flow, here, hessian, damping * ranges * np.abs(here.gradient))
         if step is None:
             damping = max(8 * damping, 1e-3)
             continue
@@ -64,23 +64,23 @@ def _climb(flow: Flow, weights: Floats, gradient: _Gradient) -> tuple[_Point, _C
             here = trial
         heights.append(here.height)
         # With hidden structure the top may be at infinity, and steps towards it never shrink.
-        creeping = not flow.concave and len(heights) > 30 and here.height - heights[-30] < 1e-8
+        creeping = flow.hidden and len(heights) > 30 and here.height - heights[-30] < 1e-8
         if here is trial or creeping:
             nearby = map(visit, _off_saddle(flow, here))
             if not (higher := [x for x in nearby if x.height > here.height + 1e-10]):
-                return here, curvature
-            here, curvature, damping, heights = higher[0], None, 0.1, []
+                return here, hessian
+            here, hessian, damping, heights = higher[0], None, 0.1, []
         elif _is_higher(trial, here):
             # On an exponential tail Newton's step is too short, and the slope after it says so.
             if trial.gradient @ step > slope / 4:
                 farther = visit(trial.weights + step)
                 trial = farther if _is_higher(farther, trial) else trial
-            here, damping = trial, max(damping / 8, 0 if flow.concave else 1e-2)
-            curvature = curvature if size < 1e-3 and flow.concave else None  # it hardly changed
+            here, damping = trial, max(damping / 8, 1e-2 if flow.hidden else 0)
+            hessian = hessian if size < 1e-3 and not flow.hidden else None  # it hardly changed
         elif (damping := max(8 * damping, 1e-3)) > 1e20:
             break
-    if (speed := np.abs(here.at.velocity[0]).max()) < 1e-9 and not flow.concave:
-        return here, _Curvature(flow, here.at)  # on a curved ridge that is level to nine digits
+    if (speed := np.abs(here.at.velocity[0]).max()) < 1e-9 and flow.hidden:
+        return here, _Hessian(flow, here.at)  # on a curved ridge that is level to nine digits
     raise SolverError(f"Newton's method stalled with a gradient of {speed:.3g}; try a prior")
 
 
@@ -105,12 +105,11 @@ def _accurate_gradient(flow: Flow) -> _Gradient:
     fine_scores, sizes = flow.scores - coarse_scores, abs(flow.scores)
 
     def gradient(at: Expansion) -> tuple[Floats, Floats]:
-        observed = flow.training if at.parses is None else flow.training * at.parses.terms[0]
-        error = (observed - flow.mass * at.choices.terms[0])[:, 0]
+        error = flow.error(at.choices, at.parses)[:, 0]
         coarse = _coarse(error)
         total = coarse_scores @ coarse
-        if flow.stiffness is not None:
-            total += flow.pull(at.weights)[:, 0]
+        if flow.prior is not None:
+            total += flow.prior.pull(at.weights)[:, 0]
         total += flow.scores @ (error - coarse) + fine_scores @ coarse
         return total, 4 * EPS / COARSE * (sizes @ np.abs(error))
 
@@ -122,23 +121,24 @@ def _coarse(array: Array) -> Array:
     return (scaled.rint() if is_sparse(array) else np.rint(scaled)) * (1 / COARSE)
 
 
-class _Curvature:
+class _Hessian:
     """H at one point: as a matrix or, where that is too large or too rough, as BᵀB + a diagonal."""
 
     def __init__(self, flow: Flow, at: Expansion) -> None:
         m, n = flow.scores.shape
-        pull = np.zeros(m) if flow.stiffness is None else flow.stiffness[:, 0]
+        pull = flow.stiffness()
         self.matrix: Floats | None = None
-        if m <= max(n, 100) or not flow.concave:
+        if not is_wide(flow) or flow.hidden:
             checks.affordable(4 * m * m, "fitting this task")
-            self.matrix = flow.curvature(at) if flow.concave else _made_positive(flow.curvature(at))
+            H = curvature(flow, at)
+            self.matrix = _made_positive(H) if flow.hidden else H
             diagonal = np.abs(np.diag(self.matrix))
             self.ridge = RIDGE * diagonal * (pull < RIDGE * diagonal)
             faint = ((pull > 0) & (self.ridge > 0)).any()
-            if not faint or not flow.concave or m * n > 5e7:
+            if not faint or flow.hidden or m * n > 5e7:
                 return
-        root, self.matrix = flow.curvature_root(at), None
-        self.root = np.linalg.qr(root, mode="r") if n > m else root
+        root, self.matrix = curvature_root(flow, at), None
+        self.root = np.asarray(np.linalg.qr(root, mode="r")) if n > m else root
         self.ridge = pull + (root**2).sum(axis=0) * np.where(pull > 0, RIDGE**2, RIDGE)
 
     def is_firm(self) -> bool:
@@ -171,7 +171,7 @@ def _made_positive(matrix: Floats) -> Floats:
     return vectors * np.abs(values) @ vectors.T
 
 
-def _step(flow: Flow, here: _Point, curvature: _Curvature, damping: Floats) -> Floats | None:
+def _step(flow: Flow, here: _Point, hessian: _Hessian, damping: Floats) -> Floats | None:
     """To the top of the damped quadratic model, within the floor; None if rounding hides it.
 
     This is Júdice and Pires's block pivoting: every weight that is wrongly held or free changes
@@ -179,12 +179,12 @@ def _step(flow: Flow, here: _Point, curvature: _Curvature, damping: Floats) -> F
     """
     weights, gradient = here.weights, here.gradient
     if flow.floor is None:
-        return curvature.solve(gradient, damping, np.ones(len(weights), bool))
+        return hessian.solve(gradient, damping, np.ones(len(weights), bool))
     held, fewest, grace = (weights == 0) & (gradient <= 0), np.inf, 0
     for _ in range(MAX_PIVOTS):
         step = -weights * held
-        step[~held] = curvature.solve(gradient - curvature.times(step), damping, ~held)
-        rising = gradient - curvature.times(step) - damping * step > here.noise
+        step[~held] = hessian.solve(gradient - hessian.times(step), damping, ~held)
+        rising = gradient - hessian.times(step) - damping * step > here.noise
         if not (wrong := np.flatnonzero(np.where(held, rising, weights + step < 0))).size:
             return step
         fewest, grace = (len(wrong), 3) if len(wrong) < fewest else (fewest, grace - 1)
@@ -194,9 +194,9 @@ def _step(flow: Flow, here: _Point, curvature: _Curvature, damping: Floats) -> F
 
 def _off_saddle(flow: Flow, here: _Point) -> list[Floats]:
     """Points nearby that may be higher. Symmetric parses can balance a learner on a saddle."""
-    if flow.concave:
+    if not flow.hidden:
         return []
     moves = (flow.floor is None) | (here.weights > 0) | (here.gradient > -1e-12)
-    values, vectors = np.linalg.eigh(flow.curvature(here.at) * np.outer(moves, moves))
+    values, vectors = np.linalg.eigh(curvature(flow, here.at) * np.outer(moves, moves))
     lengths = (0.1, -0.1, 0.01, -0.01) if values[0] < -1e-8 else ()
     return [here.weights + length * vectors[:, 0] for length in lengths]

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..model import Flow
+from ..model import Flow, Prior
 from ..util import Array, Floats, dense
 
 MOST_DISPARITY = 1e4  # of units, where the user's own metric must be honoured to working precision
@@ -29,9 +29,9 @@ def rescaled(flow: Flow, units: Floats) -> Flow:
     column = units[:, None]
     scores = flow.scores * (1 / column)
     flow = flow._replace(scores=scores.tocsc() if hasattr(scores, "tocsc") else scores)
-    if flow.stiffness is None:
+    if flow.prior is None:
         return flow
-    return flow._replace(mean=flow.mean * column, stiffness=flow.stiffness / column**2)
+    return flow._replace(prior=Prior(flow.prior.mean * column, flow.prior.stiffness / column**2))
 
 
 def mobility(units: Floats) -> Floats:

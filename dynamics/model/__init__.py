@@ -3,54 +3,59 @@
 Nothing here steps through time. The same code runs on NumPy and on JAX.
 """
 
-from .equation import Expansion, Flow
-from .layout import complement, span
+from .curvature import curvature, curvature_root, is_wide
+from .equation import Expansion, Floor, Flow, Prior
+from .groups import Groups, Ragged, runs_of
+from .layout import layout_of
 from .learners import GaussianPrior, Learner, MaxEnt, NoisyHG, StochasticOT, check_floor
-from .measures import NAMES, Accuracy, LogOdds, Measure, Reading, read_still, sorted_sides
-from .model import RTOL, Gauge, Model, Scale, model_of
-from .softmax import NEGLIGIBLE, STRIDE, Groups, Ragged, Softmax, groups
-from .vector_field import (
-    COORDINATES,
-    Replicator,
-    Unreplicate,
-    VectorField,
-    replicator,
-    vector_field,
-)
+from .measures import MEASURE_NAMES, Accuracy, LogOdds, Measure, Reading, read_still, sorted_sides
+from .model import RTOL, MeasuredFlow, Model, Scale, model_of
+from .replicator import Replicator, WeightRecovery, replicator_of
+from .series import expand, extend
+from .softmax import MOST_CLIMB, NEGLIGIBLE, Softmax
+from .vector_field import COORDINATES, VectorField, vector_field
+from .weight_space import WeightSpace
 
 __all__ = [
     "COORDINATES",
-    "NAMES",
+    "MEASURE_NAMES",
+    "MOST_CLIMB",
     "NEGLIGIBLE",
     "RTOL",
-    "STRIDE",
     "Accuracy",
     "Expansion",
+    "Floor",
     "Flow",
-    "Gauge",
     "GaussianPrior",
     "Groups",
     "Learner",
     "LogOdds",
     "MaxEnt",
     "Measure",
+    "MeasuredFlow",
     "Model",
     "NoisyHG",
+    "Prior",
     "Ragged",
     "Reading",
     "Replicator",
     "Scale",
     "Softmax",
     "StochasticOT",
-    "Unreplicate",
     "VectorField",
+    "WeightRecovery",
+    "WeightSpace",
     "check_floor",
-    "complement",
-    "groups",
+    "curvature",
+    "curvature_root",
+    "expand",
+    "extend",
+    "is_wide",
+    "layout_of",
     "model_of",
     "read_still",
-    "replicator",
+    "replicator_of",
+    "runs_of",
     "sorted_sides",
-    "span",
     "vector_field",
 ]

@@ -3,39 +3,36 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from ..tasks import Task
 from ..util import (
-    EPS,
     Array,
     Floats,
     Ints,
-    checks,
     dense,
     is_sparse,
     numbered,
     side_by_side,
+    span,
     squared_norms,
 )
 from .equation import Flow
-from .softmax import Table, groups
-
-if TYPE_CHECKING:
-    from .task import Task
+from .groups import Table, runs_of
 
 SMALL = 2_000_000  # scores; up to here dense arrays are quicker, however many zeros they hold
 
 
-class Geometry:
+class Layout:
     """Everything that depends on the task alone, computed once."""
 
     def __init__(self, task: Task) -> None:
         self.order = np.lexsort((task.forms, task.input_index))
         self.unsort = np.argsort(self.order)
-        inputs = groups(task.input_index[self.order])
-        forms = groups(task.forms[self.order])
+        inputs = runs_of(task.input_index[self.order])
+        forms = runs_of(task.forms[self.order])
         training = task.training[self.order, None]
         mass = inputs.sum(training)[inputs.member_of]
 
@@ -64,7 +61,6 @@ class Geometry:
         spans = inputs.max(squared_norms(relative)[:, None])[:, 0]
         self.extent = float(mass[inputs.firsts, 0] @ np.sqrt(spans))  # about the greatest ‖g‖
         self.steepness = float(mass[inputs.firsts, 0] @ spans) / 2  # about the greatest ‖H‖
-        self.models: dict[Any, Any] = {}
 
     @cached_property
     def basis(self) -> Floats:
@@ -108,36 +104,10 @@ class Geometry:
         }
 
 
-def span(columns: Array) -> Floats:
-    """An orthonormal basis for the columns: the identity, if they span everything."""
-    m, n = columns.shape
-    if not m * n:
-        return np.zeros((m, 0))
-    size = np.sqrt(squared_norms(columns.T))[:, None]
-    size[size == 0] = 1
-    columns = columns * (1 / size)  # so that one large constraint hides no other
-    if m <= n or is_sparse(columns):
-        checks.affordable(4 * m * m, "finding the directions that matter")
-        values, vectors = np.linalg.eigh(dense(columns @ columns.T))
-        if values[0] > 1e-9:
-            return np.eye(m)
-        if is_sparse(columns):
-            return _orthonormal(vectors[:, values > 1e-11], size)
-        columns = np.transpose(np.linalg.qr(columns.T, mode="r"))
-    directions, sizes, _ = np.linalg.svd(columns, full_matrices=False)
-    return _orthonormal(directions[:, sizes > sizes.max() * max(m, n, 16) * EPS], size)
-
-
-def _orthonormal(directions: Floats, size: Floats) -> Floats:
-    """A basis for `directions` × `size`. QR keeps the digits of small rows that come last."""
-    order = np.argsort(-size[:, 0], kind="stable")
-    return np.linalg.qr((directions * size)[order])[0][np.argsort(order)]
-
-
-def complement(basis: Floats) -> Floats:
-    """An orthonormal basis for the directions that `basis` leaves out."""
-    checks.affordable(2 * len(basis) ** 2, "listing the directions that do not matter")
-    return np.linalg.qr(basis, mode="complete")[0][:, basis.shape[1] :]
+def layout_of(task: Task) -> Layout:
+    if Layout not in task.cache:
+        task.cache[Layout] = Layout(task)
+    return task.cache[Layout]
 
 
 def _best_storage(scores: Array) -> Array:

@@ -5,21 +5,20 @@ Each has a `gain`, such that |rate| ≤ gain × speed. That is the certificate's
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..tasks import Side, pair_up
 from ..util import Array, Floats, Ints, is_sparse, namespace, norms, squared_norms
 from .equation import Expansion
-from .pair_convolution import Crowd
-from .softmax import Groups, Softmax, groups
+from .groups import Groups, runs_of
+from .layout import Layout
+from .pair_convolution import PairBlock
+from .softmax import Softmax
 
-if TYPE_CHECKING:
-    from .layout import Geometry
-
-NAMES = ("log_odds", "accuracy")
-CROWDED = 100  # pairs per item, beyond which a block is summed on a grid
+MEASURE_NAMES = ("log_odds", "accuracy")
+MOST_LISTED = 100  # pairs per item, beyond which a block is summed on a grid
 
 
 class _AtRest(NamedTuple):
@@ -86,7 +85,7 @@ class Accuracy(NamedTuple):
     right: Array | None  # None where each item is already the difference within a pair
     wrong: Array | None
     weight: Array
-    crowds: tuple[Crowd, ...]  # blocks with too many pairs to list
+    convolved: tuple[PairBlock, ...]  # blocks with too many pairs to list
     gain: Array
 
     def read(self, at: Motion) -> Reading:
@@ -108,10 +107,10 @@ class Accuracy(NamedTuple):
             ds.append(_product_term(bend, dx[: k + 1]))
         series = [self.weight @ term for term in (xp.where(x > 0, large, small * large), *ds)]
         logits = [*harmonies.logits, Reading(x, dx)]
-        for crowd in self.crowds:
-            extra = crowd.series(harmonies.value, harmonies.rate)
+        for block in self.convolved:
+            extra = block.series(harmonies.value, harmonies.rate)
             series = [a + b for a, b in zip(series, extra, strict=True)]
-            logits.append(Reading(crowd.neighbouring_gaps(harmonies.value), []))
+            logits.append(Reading(block.neighbouring_gaps(harmonies.value), []))
         return Reading(series[0], series[1:], tuple(logits))
 
 
@@ -128,21 +127,21 @@ def _product_term(a: list[Array], b: list[Array]) -> Array:
     return sum((x * y for x, y in zip(a[1:], b[-2::-1], strict=True)), a[0] * b[-1])
 
 
-def sorted_sides(geometry: Geometry) -> tuple[Side, Side, Groups]:
+def sorted_sides(layout: Layout) -> tuple[Side, Side, Groups]:
     """The test's sides with items renumbered in sorted order, and each item's columns."""
-    geometry.test.require_pairs()
-    parses = groups(geometry.item_of_column)
-    place = np.argsort(geometry.item_of_column[parses.firsts])
+    layout.test.require_pairs()
+    parses = runs_of(layout.item_of_column)
+    place = np.argsort(layout.item_of_column[parses.firsts])
     right, wrong = (
-        s._replace(items=place[s.items]) for s in (geometry.test.right, geometry.test.wrong)
+        s._replace(items=place[s.items]) for s in (layout.test.right, layout.test.wrong)
     )
     return right, wrong, parses
 
 
-def build(name: str, geometry: Geometry, scores: Array) -> Measure:
+def build(name: str, layout: Layout, scores: Array) -> Measure:
     """The measure called `name`, given the test items' `scores` in the model's coordinates."""
-    right, wrong, parses = sorted_sides(geometry)
-    hidden = geometry.flow.forms is not None
+    right, wrong, parses = sorted_sides(layout)
+    hidden = layout.flow.forms is not None
     items = Items(scores.T, parses if hidden else None)
     if name == "log_odds":
         plus, minus = (np.bincount(s.items, s.weights, len(parses.firsts)) for s in (right, wrong))
@@ -152,19 +151,19 @@ def build(name: str, geometry: Geometry, scores: Array) -> Measure:
         return LogOdds(d, np.linalg.norm(d))
 
     rights, wrongs = np.bincount(right.blocks), np.bincount(wrong.blocks)
-    crowded = rights * wrongs > CROWDED * (rights + wrongs)
-    i, j, weight = pair_up(right.within(~crowded), wrong.within(~crowded))
-    blocks = (np.arange(len(crowded)) == block for block in np.flatnonzero(crowded))
-    crowds = tuple(Crowd(right.within(block), wrong.within(block)) for block in blocks)
+    too_many = rights * wrongs > MOST_LISTED * (rights + wrongs)
+    i, j, weight = pair_up(right.within(~too_many), wrong.within(~too_many))
+    blocks = (np.arange(len(too_many)) == block for block in np.flatnonzero(too_many))
+    convolved = tuple(PairBlock(right.within(block), wrong.within(block)) for block in blocks)
     if hidden:
         distance = _loose_gain(scores)
     else:
         distance = float(weight @ _distances(scores, i, j)) + sum(
-            _spread(scores, c) for c in crowds
+            _spread(scores, c) for c in convolved
         )
     gain, size = np.float64(distance / 4), len(i) * scores.shape[0]
-    if hidden or crowds or is_sparse(scores) or size > min(50 * scores.shape[1] + 10**4, 10**7):
-        return Accuracy(items, _padded(i), _padded(j), _padded(weight), crowds, gain)
+    if hidden or convolved or is_sparse(scores) or size > min(50 * scores.shape[1] + 10**4, 10**7):
+        return Accuracy(items, _padded(i), _padded(j), _padded(weight), convolved, gain)
     # With few dimensions one product beats picking out harmonies, and like pairs count once.
     differences = (scores[:, i] - scores[:, j]).T
     if len(i) > 1000:
@@ -190,10 +189,10 @@ def _distances(scores: Array, i: Ints, j: Ints) -> Floats:
     return np.concatenate([norms(scores[:, i[part]] - scores[:, j[part]]) for part in parts])
 
 
-def _spread(scores: Array, crowd: Crowd) -> float:
-    """A crowd's share of D, by the root mean square distance: an upper bound, in linear time."""
-    share = crowd.right.weights.sum()
-    columns = [scores[:, side.items] for side in crowd]
-    means = [c @ side.weights / share for c, side in zip(columns, crowd, strict=True)]
-    squares = sum(squared_norms(c) @ s.weights for c, s in zip(columns, crowd, strict=True))
+def _spread(scores: Array, block: PairBlock) -> float:
+    """A block's share of D, by the root mean square distance: an upper bound, in linear time."""
+    share = block.right.weights.sum()
+    columns = [scores[:, side.items] for side in block]
+    means = [c @ side.weights / share for c, side in zip(columns, block, strict=True)]
+    squares = sum(squared_norms(c) @ s.weights for c, s in zip(columns, block, strict=True))
     return float(share * np.sqrt(max(squares / share - 2 * means[0] @ means[1], 0)))

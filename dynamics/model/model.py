@@ -10,7 +10,8 @@ import numpy as np
 from ..tasks import Start, Task
 from ..util import EPS, Array, Floats, checks, is_sparse
 from . import measures
-from .equation import Flow
+from .equation import Floor, Flow, Prior
+from .layout import layout_of
 from .learners import MaxEnt, check_floor
 from .measures import Measure
 
@@ -32,7 +33,7 @@ class Scale(NamedTuple):
         return 4 * self.rounding() + 4 * RTOL * self.steepness * size
 
 
-class Gauge(NamedTuple):
+class MeasuredFlow(NamedTuple):
     """A measure with the flow that drives it: all that a search needs, and light to send."""
 
     flow: Flow
@@ -47,31 +48,31 @@ class Model:
     """
 
     def __init__(self, task: Task, learner: MaxEnt, reduce: bool) -> None:
-        geometry = task.geometry
-        self.task, self.learner, self.flow = task, learner, geometry.flow
+        layout = layout_of(task)
+        self.task, self.learner, self.layout, self.flow = task, learner, layout, layout.flow
         self.basis: Floats | None = None
         self._measures: dict[str, Measure] = {}
-        steepness = geometry.steepness
+        steepness = layout.steepness
         if learner.prior is not None:
             mean, stiffness = learner.prior.pull(task)
-            self.flow = self.flow._replace(mean=mean[:, None], stiffness=stiffness[:, None])
+            self.flow = self.flow._replace(prior=Prior(mean[:, None], stiffness[:, None]))
             steepness += stiffness.max()
         if learner.nonnegative:
-            self.flow = self.flow._replace(floor=np.zeros((len(task.constraints), 1)))
-        self.scale = Scale(geometry.extent, max(steepness, 1e-100))
+            self.flow = self.flow._replace(floor=Floor())
+        self.scale = Scale(layout.extent, max(steepness, 1e-100))
 
         m, n = task.scores.shape
         most = n - len(task.input_names) + 2 * task.test.pair_count * bool(task.test.held_out)
         if reduce and self.plain and most < m and not is_sparse(self.flow.scores):
             # Spare dimensions stay, as zeros, so that tasks of one shape share compiled code.
-            spare = max(most - geometry.basis.shape[1], 0 if geometry.basis.size else 1)
-            self.basis = np.pad(geometry.basis, ((0, 0), (0, spare)))
+            spare = max(most - layout.basis.shape[1], 0 if layout.basis.size else 1)
+            self.basis = np.pad(layout.basis, ((0, 0), (0, spare)))
             self.flow = self.flow._replace(scores=self.reduced(self.flow.scores))
 
     @cached_property
     def compact(self) -> Flow:
         """`flow`, quicker to evaluate, for whatever needs no single candidate's probability."""
-        return self.task.geometry.compact(self.flow)
+        return self.layout.compact(self.flow)
 
     @property
     def plain(self) -> bool:
@@ -103,21 +104,21 @@ class Model:
     @property
     def directions(self) -> Floats:
         """Orthonormal columns along which distance counts. A prior or a floor makes all count."""
-        return self.task.geometry.basis if self.plain else np.eye(len(self.task.constraints))
+        return self.layout.basis if self.plain else np.eye(len(self.task.constraints))
 
     def distance(self, differences: Floats) -> Floats:
         """The length of each difference of weights, less what changes no probability."""
         return np.linalg.norm(differences @ self.directions if self.plain else differences, axis=-1)
 
     def measure(self, name: str) -> Measure:
-        checks.one_of(name, measures.NAMES, "measure")
+        checks.one_of(name, measures.MEASURE_NAMES, "measure")
         if name not in self._measures:
-            geometry = self.task.geometry
-            self._measures[name] = measures.build(name, geometry, self.reduced(geometry.items))
+            layout = self.layout
+            self._measures[name] = measures.build(name, layout, self.reduced(layout.items))
         return self._measures[name]
 
-    def gauge(self, name: str) -> Gauge:
-        return Gauge(self.compact, self.scale, self.measure(name))
+    def measured(self, name: str) -> MeasuredFlow:
+        return MeasuredFlow(self.compact, self.scale, self.measure(name))
 
 
 def model_of(
@@ -138,7 +139,7 @@ def model_of(
     learner = learner or MaxEnt()
     if learner.prior is not None:  # its arrays or mappings may have changed since last time
         return Model(task, learner, reduce)
-    models, key = task.geometry.models, (learner, reduce)
+    models, key = task.cache, (learner, reduce)
     if key not in models:
         models[key] = Model(task, learner, reduce)
     return models[key]

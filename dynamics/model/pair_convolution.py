@@ -18,7 +18,7 @@ SPACING, POINTS = 1 / 16, 8  # together, an interpolation error of about 1e-12
 FAR = 40.0  # the logistic function is 0 or 1 to rounding beyond this
 
 
-class Crowd(NamedTuple):
+class PairBlock(NamedTuple):
     """One block of the test: every right item against every wrong one."""
 
     right: Side

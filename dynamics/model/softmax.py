@@ -1,83 +1,15 @@
-"""Softmax within runs of consecutive rows, and its Taylor series along a trajectory.
+"""Softmax within groups of candidates, and its Taylor series along a trajectory.
 
-Arrays are candidates by lanes. A lane is one start, or one moment of a trajectory. The kinds of
-grouping are named tuples so that JAX takes their arrays as data and their kind as static.
+Arrays are candidates by lanes. A lane is one start, or one moment of a trajectory.
 """
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, TypeAlias
-
-import numpy as np
-
-from ..util import Array, Ints, dense, namespace
+from ..util import Array, dense, namespace
+from .groups import Groups, Table
 
 NEGLIGIBLE = 30.0  # a log-probability this far down cannot be told from minus infinity
-STRIDE = 4.0  # how far a log-probability may climb in one step of a Taylor series
-
-
-class Whole(NamedTuple):
-    """One group."""
-
-    member_of: Array
-    firsts: Array
-
-    def sum(self, x: Array) -> Array:
-        return x.sum(axis=0, keepdims=True)
-
-    def max(self, x: Array) -> Array:
-        return x.max(axis=0, keepdims=True)
-
-    def spread(self, x: Array) -> Array:
-        return x
-
-
-class Ragged(NamedTuple):
-    """Groups of any sizes."""
-
-    member_of: Array
-    firsts: Array
-
-    def sum(self, x: Array) -> Array:
-        if isinstance(x, np.ndarray):
-            return np.add.reduceat(x, self.firsts)
-        return self._blank(x, 0.0).at[self.member_of].add(x, indices_are_sorted=True)
-
-    def max(self, x: Array) -> Array:
-        if isinstance(x, np.ndarray):
-            return np.maximum.reduceat(x, self.firsts)
-        return self._blank(x, -np.inf).at[self.member_of].max(x, indices_are_sorted=True)
-
-    def spread(self, x: Array) -> Array:
-        return x.take(self.member_of, axis=0, mode="clip")
-
-    def _blank(self, x: Array, fill: float) -> Array:
-        return namespace(x).full((len(self.firsts), *x.shape[1:]), fill, x.dtype)
-
-
-class Table(NamedTuple):
-    """Groups padded to one size with copies of a member: all the first members, then the second."""
-
-    real: Array  # 0 for a copy; members by groups by 1
-
-    def sum(self, x: Array) -> Array:
-        return x.reshape(*self.real.shape[:2], -1).sum(axis=0)
-
-    def max(self, x: Array) -> Array:
-        return x.reshape(*self.real.shape[:2], -1).max(axis=0)
-
-    def spread(self, x: Array) -> Array:
-        return x[None].repeat(len(self.real), axis=0).reshape(len(self.real) * len(x), -1)
-
-
-Groups: TypeAlias = Any  # Whole, Ragged or Table
-
-
-def groups(labels: Ints) -> Groups:
-    """The runs of equal labels."""
-    opens = np.concatenate([[True], labels[1:] != labels[:-1]])
-    firsts = np.flatnonzero(opens)
-    return (Whole if len(firsts) == 1 else Ragged)(np.cumsum(opens) - 1, firsts)
+MOST_CLIMB = 4.0  # how far a log-probability may climb in one step of a Taylor series
 
 
 class Softmax:
@@ -94,6 +26,10 @@ class Softmax:
         self.terms = [odds * within.spread(1 / self.total)]
         self.growth: list[Array] = []  # the series of d/dt log p
         self.log_total_rate: list[Array] = []  # the series of d/dt log Z
+
+    @property
+    def p(self) -> Array:
+        return self.terms[0]
 
     @property
     def log_total(self) -> Array:
@@ -121,7 +57,7 @@ class Softmax:
         self.growth.append(fitness - mean)
         p.append((gain - mean * p[0]) * (1 / k))
 
-    def haste(self) -> Array:
+    def inverse_step(self) -> Array:
         """1 / the longest safe step. The series is blind to a candidate rising from far below."""
-        room = namespace(self.top).maximum(-self.shifted - NEGLIGIBLE, STRIDE)
+        room = namespace(self.top).maximum(-self.shifted - NEGLIGIBLE, MOST_CLIMB)
         return (self.growth[0] / room).max(axis=0)

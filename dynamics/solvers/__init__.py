@@ -1,7 +1,7 @@
 """One learner through time: solvers, the driver that restarts them, and the resulting curves."""
 
 from .collocation import NODES, opening_length, suits_collocation
-from .curves import Curves, by_candidate, survey, time_table
+from .curves import Curves, by_candidate, read_flow, time_table
 from .driver import Stepper
 from .steps import Step, Work, sample
 from .trajectory import (
@@ -29,8 +29,8 @@ __all__ = [
     "integrate",
     "opening_length",
     "output_times",
+    "read_flow",
     "sample",
     "suits_collocation",
-    "survey",
     "time_table",
 ]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..model import NAMES, Expansion, Model, read_still
+from ..model import MEASURE_NAMES, Expansion, Model, expand, layout_of, read_still
 from ..tasks import Task
 from ..util import Array, Columns, Floats, Tabular, checks, named_columns
 
@@ -27,11 +27,11 @@ def in_parts(model: Model, weights: Floats, read: Callable[[Floats], Array]) -> 
     return np.concatenate(parts).reshape(weights.shape[:-1] + parts[0].shape[1:])[()]
 
 
-def survey(
+def read_flow(
     model: Model, weights: Floats, read: Callable[[Expansion], Array], order: int = 0
 ) -> Any:
     """`read` of the flow at every point, for what needs no single candidate's probability."""
-    return in_parts(model, weights, lambda states: read(model.compact.expand(states, order)))
+    return in_parts(model, weights, lambda states: read(expand(model.compact, states, order)))
 
 
 def by_candidate(
@@ -39,7 +39,7 @@ def by_candidate(
 ) -> Any:
     """`read` of the sorted candidates' probabilities at every point; at order 1, of their rates."""
     return in_parts(
-        model, weights, lambda x: read(model.flow.expand(x, order).choices.terms[order])
+        model, weights, lambda x: read(expand(model.flow, x, order).choices.terms[order])
     )
 
 
@@ -63,18 +63,18 @@ class Curves(Tabular):
     def probabilities(self) -> Floats:
         """Each candidate's probability given its input, on the last axis."""
         checks.affordable(self.weights[..., 0].size * len(self.task.candidates), "probabilities")
-        unsort = self.task.geometry.unsort
+        unsort = layout_of(self.task).unsort
         return by_candidate(self.model, self.weights, lambda p: p[unsort])
 
     @cached_property
     def log_likelihood(self) -> Floats:
         """Per token, without any prior's penalty."""
-        return survey(self.model, self.weights, self.model.compact.log_likelihood)
+        return read_flow(self.model, self.weights, self.model.compact.log_likelihood)
 
     @cached_property
     def velocity(self) -> Floats:
         """g = dw/dt, with constraints on the last axis."""
-        velocity = survey(self.model, self.weights, lambda at: at.velocity[0])
+        velocity = read_flow(self.model, self.weights, lambda at: at.velocity[0])
         return velocity if self.model.basis is None else velocity @ self.model.basis.T
 
     @cached_property
@@ -102,11 +102,11 @@ class Curves(Tabular):
 
     def _rate(self, name: str) -> Floats:
         measure = self.model.measure(name)
-        return survey(self.model, self.weights, lambda at: measure.read(at).rate[0])
+        return read_flow(self.model, self.weights, lambda at: measure.read(at).rate[0])
 
     def curve(self, measure: str) -> tuple[Floats, Floats]:
         """The value and the rate of ``"log_odds"`` or ``"accuracy"``."""
-        if checks.one_of(measure, NAMES, "measure") == "log_odds":
+        if checks.one_of(measure, MEASURE_NAMES, "measure") == "log_odds":
             return self.log_odds, self.rate
         return self.accuracy, self.accuracy_rate
 

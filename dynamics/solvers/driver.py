@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..model import Flow, Scale
+from ..model import Floor, Scale, WeightSpace
 from ..util import EPS, Floats, SolverError, chebyshev, norms
 from .collocation import BUDGET, collocation_steps, opening_length
 from .scipy_steps import scipy_steps
@@ -95,22 +95,22 @@ class Stepper:
 
     def _smooth(self, state: Floats) -> System:
         """The system with its present set of held weights fixed, so that it has no kink."""
-        if not isinstance(self.system, Flow) or self.system.floor is None:
+        if (flow := self.system.flow).floor is None:
             return self.system
-        return self.system._replace(free=self.system.expand(state[:, None]).free)
+        return WeightSpace(flow._replace(floor=Floor(flow.at(state[:, None]).free)))
 
     def _first_kink(self, step: Step) -> float | None:
         """When a free weight first dips under 0, or a held one's gradient turns positive."""
-        flow = step.system
-        if not isinstance(flow, Flow) or flow.free is None:
+        flow = step.system.flow
+        if flow.floor is None or (free := flow.floor.free) is None:
             return None
         grid, length = chebyshev.grid(step.piece.nodes), step.end - step.start
         states = step(step.start + length * grid.nodes)
         # The slack carries the restart just past the kink, so that noise cannot undo it.
         margins = states + step.atol
-        if not flow.free.all():
+        if not free.all():
             slack = self.scale.steepness * step.atol + self.scale.least_speed(norms(states[:, 0]))
-            margins = np.where(flow.free, margins, slack - flow.expand(states).gradient[0])
+            margins = np.where(free, margins, slack - flow.at(states).gradient[0])
         series = margins @ grid.to_series
         doubtful = series[2 * series[:, 0] <= np.abs(series).sum(axis=1)]
         first = min((root for row in doubtful for root in chebyshev.roots(row)), default=None)

@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..model import Flow, Replicator
+from ..model import Replicator, WeightSpace
 from ..util import Floats
 
-System: TypeAlias = Flow | Replicator
+System: TypeAlias = WeightSpace | Replicator
 
 
 @dataclass
@@ -54,9 +54,8 @@ class Step(NamedTuple):
 
     def __call__(self, times: Floats) -> Floats:
         states = self.piece.interpolant(times - self.origin)
-        if isinstance(self.system, Flow) and self.system.free is not None:
-            return states * self.system.free
-        return states
+        floor = self.system.flow.floor
+        return states if floor is None else states * floor.free
 
     @property
     def final_state(self) -> Floats:

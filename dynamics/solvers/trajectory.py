@@ -12,19 +12,18 @@ from numpy.typing import ArrayLike
 from ..model import (
     COORDINATES,
     RTOL,
-    Flow,
     MaxEnt,
     Model,
-    Replicator,
-    Unreplicate,
+    WeightRecovery,
+    WeightSpace,
     model_of,
-    replicator,
+    replicator_of,
 )
 from ..tasks import Start, Task
 from ..util import Floats, checks
 from .curves import Curves
 from .driver import Stepper
-from .steps import Step, Work, sample
+from .steps import Step, System, Work, sample
 
 DEFAULT_UNTIL = 100.0
 DEFAULT_RTOL, DEFAULT_ATOL = 1e-11, 1e-12
@@ -144,11 +143,11 @@ def integrate(
     """
     model = model_of(task, learner)
     weights, reported = model.start(start), checks.moments(output_times(times, until))
-    system: Flow | Replicator = model.compact
+    system: System = WeightSpace(model.compact)
     state, to_states = model.states(weights), None
     if checks.one_of(coordinates, COORDINATES, "coordinates") == "replicator":
-        system = replicator(model)
-        state, to_states = system.state(state), Unreplicate(model.flow, state)
+        system = replicator_of(model)
+        state, to_states = system.state(state), WeightRecovery(model.flow, state)
     rtol, atol = max(checks.positive(rtol, "rtol"), RTOL), checks.positive(atol, "atol")
     stepper = Stepper(system, model.scale, method, rtol, atol, Work())
     path = Path(model, weights, list(stepper.steps(state, 0.0, reported[-1])), to_states)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..util import Floats, Ints, checks
+from ..util import Floats, Ints, checks, counted
 
 RULES = {
     "attested": "attested against unattested",
@@ -70,14 +70,10 @@ class ForcedChoice:
             )
 
     def __repr__(self) -> str:
-        parts = [f"{RULES[rule]} in {count(n, 'input')}" for rule, n in self.rules.items() if n]
+        parts = [f"{RULES[rule]} in {counted(n, 'input')}" for rule, n in self.rules.items() if n]
         if self.held_out:
-            parts.append(count(len(self.held_out), "held-out item"))
-        return f"{count(self.pair_count, 'pair')}: {'; '.join(parts)}"
-
-
-def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+            parts.append(counted(len(self.held_out), "held-out item"))
+        return f"{counted(self.pair_count, 'pair')}: {'; '.join(parts)}"
 
 
 def pair_up(right: Side, wrong: Side) -> tuple[Ints, Ints, Floats]:

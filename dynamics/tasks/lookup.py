@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from itertools import product
+from typing import Any
 
 import numpy as np
 
-from ..util import Floats, Ints, checks, dense
-
-if TYPE_CHECKING:
-    from .task import Task
+from ..util import Floats, Ints, checks
 
 
 class Names:
@@ -57,49 +55,33 @@ class Names:
             )
         return np.isin(np.arange(len(self.candidates)), places)
 
+    def pairs(self, pairs: list[Sequence[Any]], forms: Ints, new: list[str]) -> tuple[Ints, Floats]:
+        """The right items above the wrong ones, and the weights. `new` items come last."""
+        n = len(self.candidates)
+        places = {name: n + k for k, name in enumerate(new)}
 
-def listed_pairs(
-    task: Task, pairs: list[Sequence[Any]], held_out: Any
-) -> tuple[Ints, Ints, Floats, Ints, dict[str, Floats]]:
-    """Right items, wrong items, weights, the candidates that stay, and the held-out scores.
+        def options(item: Any) -> list[int]:
+            if isinstance(item, str) and item in places:
+                return [places[item]]
+            return list({forms[j]: j for j in self.matches(item)}.values())
 
-    Items are numbered over the candidates that stay and then over those held out.
-    """
-    names, n = Names(task.candidates, task.inputs, task.overt), len(task.candidates)
-    new = dict(held_out) if isinstance(held_out, Mapping) else {}
-    leaves = names.mask([] if new else held_out)
-    stay, gone = np.flatnonzero(~leaves), np.flatnonzero(leaves)
-    if task.hidden and gone.size:
-        raise ValueError("with hidden structure, give held-out items as a mapping to their scores")
-    extra = {name: task.weights(scores, f"held-out item '{name}'") for name, scores in new.items()}
-    extra |= {task.labels[j]: dense(task.scores[:, [j]])[:, 0] for j in gone}
-    if len(extra) < len(gone) or any(name in names.places for name in new):
-        raise ValueError("each held-out item needs a name of its own")
-    new_places = {name: n + k for k, name in enumerate(new)}
-    place = np.argsort(np.concatenate([stay, gone, n + np.arange(len(new))]))
-
-    def options(item: Any) -> list[int]:
-        if isinstance(item, str) and item in new:
-            return [new_places[item]]
-        return list({task.forms[j]: j for j in names.matches(item)}.values())
-
-    found = []
-    for pair in pairs:
-        if isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) not in (2, 3):
-            raise ValueError(f"a test pair is (right, wrong) or (right, wrong, weight): {pair!r}")
-        fits = [
-            (i, j)
-            for i in options(pair[0])
-            for j in options(pair[1])
-            if max(i, j) >= n or task.inputs[i] == task.inputs[j]
-        ]
-        if not fits:
-            raise ValueError(f"the two items of a test pair must share an input: {pair!r}")
-        if len(fits) > 1:
-            raise ValueError(f"the test pair {pair!r} is ambiguous; write (input, candidate)")
-        found.append(fits[0])
-    if not found:
-        raise ValueError("the test needs at least one pair")
-    weights = [pair[2] if len(pair) == 3 else 1 for pair in pairs]
-    right, wrong = place[np.array(found).T]
-    return right, wrong, checks.amounts(weights, "pair weights", len(pairs)), stay, extra
+        found = []
+        for pair in pairs:
+            if isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) not in (2, 3):
+                raise ValueError(
+                    f"a test pair is (right, wrong) or (right, wrong, weight): {pair!r}"
+                )
+            fits = [
+                (i, j)
+                for i, j in product(options(pair[0]), options(pair[1]))
+                if max(i, j) >= n or self.inputs[i] == self.inputs[j]
+            ]
+            if not fits:
+                raise ValueError(f"the two items of a test pair must share an input: {pair!r}")
+            if len(fits) > 1:
+                raise ValueError(f"the test pair {pair!r} is ambiguous; write (input, candidate)")
+            found.append(fits[0])
+        if not found:
+            raise ValueError("the test needs at least one pair")
+        weights = [pair[2] if len(pair) == 3 else 1 for pair in pairs]
+        return np.array(found).T, checks.amounts(weights, "pair weights", len(pairs))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from .forced_choice import count
+from ..util import counted
 
 
 @dataclass(frozen=True)
@@ -28,5 +28,5 @@ class Source:
                 "left out " + ", ".join(f"{c} ({why})" for c, why in self.left_out.items())
             )
         if self.merged:
-            parts.append(f"{count(self.merged, 'repeated row')} merged")
+            parts.append(f"{counted(self.merged, 'repeated row')} merged")
         return "; ".join([*parts, *self.remarks])

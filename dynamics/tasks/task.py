@@ -6,20 +6,17 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..util import Array, Floats, Ints, checks, frozen, is_sparse, numbered
+from ..util import Array, Floats, Ints, checks, dense, frozen, is_sparse, numbered
 from . import forced_choice
 from .conjunctions import Conjunction, conjunction_name, conjunctions
 from .forced_choice import ForcedChoice
-from .lookup import Names, listed_pairs
+from .lookup import Names
 from .source import Source
-
-if TYPE_CHECKING:
-    from ..model.layout import Geometry
 
 Start: TypeAlias = ArrayLike | Mapping[str, float] | None
 
@@ -121,7 +118,10 @@ class Task:
         included. The other options are `from_scores`'s.
         """
         scores, found, candidates = conjunctions(stimuli, max_order, features, MAX_CONSTRAINTS)
-        names = {"constraints": map(conjunction_name, found), "candidates": candidates}
+        names: dict[str, Any] = {
+            "constraints": map(conjunction_name, found),
+            "candidates": candidates,
+        }
         task = cls.from_scores(scores, **(names | options))
         return task if "constraints" in options else replace(task, conjunctions=tuple(found))
 
@@ -144,10 +144,26 @@ class Task:
         return replace(self, test=chosen)
 
     def _with_pairs(self, pairs: list[Sequence[Any]], held_out: Any) -> Task:
-        right, wrong, weights, stay, extra = listed_pairs(self, pairs, held_out)
+        names = Names(self.candidates, self.inputs, self.overt)
+        new = dict(held_out) if isinstance(held_out, Mapping) else {}
+        leaves = names.mask([] if new else held_out)
+        stay, gone = np.flatnonzero(~leaves), np.flatnonzero(leaves)
+        if self.hidden and gone.size:
+            raise ValueError(
+                "with hidden structure, give held-out items as a mapping to their scores"
+            )
+        extra = {name: self.weights(row, f"held-out item '{name}'") for name, row in new.items()}
+        extra |= {self.labels[j]: dense(self.scores[:, [j]])[:, 0] for j in gone}
+        if len(extra) < len(gone) or any(name in names.places for name in new):
+            raise ValueError("each held-out item needs a name of its own")
+        items, weights = names.pairs(pairs, self.forms, [*new])
+        # Items are numbered over the candidates that stay, and then over those held out.
+        right, wrong = np.argsort([*stay, *gone, *range(len(leaves), len(leaves) + len(new))])[
+            items
+        ]
 
         def kept(labels: Sequence[Any]) -> tuple[Any, ...]:
-            return tuple(labels[j] for j in stay)
+            return tuple(labels[j] for j in stay.tolist())
 
         inputs, overt = kept(self.inputs), None if self.overt is None else kept(self.overt)
         forms, form_inputs = _forms(inputs, overt)
@@ -199,10 +215,9 @@ class Task:
         return tuple(f"{x} → {y}" for x, y in zip(self.inputs, self.candidates, strict=True))
 
     @cached_property
-    def geometry(self) -> Geometry:
-        from ..model.layout import Geometry
-
-        return Geometry(self)
+    def cache(self) -> dict[Any, Any]:
+        """Where the layers above keep what they compute from this task, for as long as it lives."""
+        return {}
 
     @cached_property
     def _constraint_places(self) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """Where nonzero starts come from: bias, noise and earlier learning."""
 
-from .starts import Phases, biased_start, noisy_starts, train_in_phases, transferred_start
+from .schedules import Phases, train_in_phases
+from .starts import biased_start, noisy_starts, transferred_start
 
 __all__ = ["Phases", "biased_start", "noisy_starts", "train_in_phases", "transferred_start"]

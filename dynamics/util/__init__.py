@@ -6,31 +6,27 @@ from .arrays import (
     Array,
     Floats,
     Ints,
-    antiderivative,
     dense,
-    derivative,
     frozen,
-    haste,
     is_sparse,
     namespace,
     norms,
     numbered,
-    polynomial,
     side_by_side,
     squared_norms,
 )
 from .checks import SolverError
+from .linalg import complement, span
 from .parallel import jax_is_installed, jax_is_usable, run_jobs
-from .results import (
+from .polynomials import antiderivative, derivative, inverse_step, polynomial
+from .results import Result, Tabular, named_columns
+from .text import counted, printable, shortened
+from .writing import (
     FIGURE_KINDS,
     TABLE_KINDS,
     Columns,
     FilePath,
-    Result,
-    Tabular,
     file_kind,
-    named_columns,
-    printable,
     replacing,
     to_json,
     unescaped,
@@ -52,11 +48,13 @@ __all__ = [
     "antiderivative",
     "chebyshev",
     "checks",
+    "complement",
+    "counted",
     "dense",
     "derivative",
     "file_kind",
     "frozen",
-    "haste",
+    "inverse_step",
     "is_sparse",
     "jax_is_installed",
     "jax_is_usable",
@@ -68,7 +66,9 @@ __all__ = [
     "printable",
     "replacing",
     "run_jobs",
+    "shortened",
     "side_by_side",
+    "span",
     "squared_norms",
     "to_json",
     "unescaped",

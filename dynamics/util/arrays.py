@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -44,30 +44,6 @@ def squared_norms(columns: Array) -> Array:
 
 def norms(columns: Array) -> Array:
     return squared_norms(columns) ** 0.5
-
-
-def polynomial(coefficients: Sequence[Array], x: Array) -> Array:
-    """Horner's rule, from the constant term up."""
-    value = coefficients[-1]
-    for coefficient in coefficients[-2::-1]:
-        value = value * x + coefficient
-    return value
-
-
-def derivative(coefficients: Sequence[Array]) -> list[Array]:
-    return [k * term for k, term in enumerate(coefficients) if k]
-
-
-def antiderivative(constant: Array, coefficients: Sequence[Array]) -> list[Array]:
-    return [constant, *(term * (1 / (k + 1)) for k, term in enumerate(coefficients))]
-
-
-def haste(sizes: list[Array], allowed: Array, order: int) -> Array:
-    """1 / the step at which a series' last term is `allowed`, from its last two terms' sizes."""
-    xp = namespace(allowed)
-    # The last term can vanish by chance, so the one before it has a say too.
-    before, last = sizes[-2] / (50 * allowed), sizes[-1] / allowed
-    return xp.exp(xp.maximum(xp.log(before) * (1 / (order - 1)), xp.log(last) * (1 / order)))
 
 
 def numbered(labels: Iterable[Any]) -> Ints:

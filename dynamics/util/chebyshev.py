@@ -11,7 +11,7 @@ from numpy.polynomial import chebyshev
 from .arrays import Floats
 
 
-class Grid(NamedTuple):
+class Nodes(NamedTuple):
     """Nodes, and matrices that act from the right on values at those nodes."""
 
     nodes: Floats
@@ -20,11 +20,11 @@ class Grid(NamedTuple):
 
 
 @cache
-def grid(count: int) -> Grid:
+def grid(count: int) -> Nodes:
     x = -np.cos(np.linspace(0, np.pi, count))
     series = np.linalg.inv(chebyshev.chebvander(x, count - 1))
     slopes = chebyshev.chebvander(x, count - 2) @ chebyshev.chebder(series, scl=2)
-    return Grid((x + 1) / 2, series.T, slopes.T)
+    return Nodes((x + 1) / 2, series.T, slopes.T)
 
 
 def basis(where: Floats | float, count: int) -> Floats:

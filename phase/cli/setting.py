@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 
 import dynamics as dy
-from dynamics.tasks import count
-from dynamics.util import FIGURE_KINDS, TABLE_KINDS, Floats, checks, file_kind
+from dynamics.util import FIGURE_KINDS, TABLE_KINDS, Floats, checks, counted, file_kind
 
 from .report import Report, as_data
 
@@ -149,7 +148,7 @@ class Setting:
         report.line(
             "Task",
             f"{source}: "
-            + ", ".join(count(len(x), noun) for noun, x in sizes.items())
+            + ", ".join(counted(len(x), noun) for noun, x in sizes.items())
             + "; hidden structure" * task.hidden,
         )
         report.data["task"] = {
@@ -169,7 +168,7 @@ class Setting:
             penalty = "no prior"
         elif options.prior_file:
             penalty = (
-                f"a Gaussian prior on {len(prior.sd)} of {count(len(task.constraints), 'weight')}"
+                f"a Gaussian prior on {len(prior.sd)} of {counted(len(task.constraints), 'weight')}"
             )
         else:
             penalty = f"a Gaussian prior with mean {prior.mean:g} and sd {prior.sd:g}"

@@ -8,11 +8,10 @@ from math import ceil, isfinite
 
 import dynamics as dy
 import phase as ph
-from dynamics.tasks import count
-from dynamics.util import checks
+from dynamics.util import checks, counted
 
 from ..peaks import viewing_time
-from .arguments import LEARNERS
+from ..studies import NAMED_LEARNERS
 from .report import TITLES, Report, as_data, level, save, when, wrote
 from .setting import Setting
 
@@ -42,8 +41,8 @@ def report(setting: Setting, options: Namespace) -> Report:
     noise = "" if isinstance(learner, dy.MaxEnt) else f" with noise {learner.noise:g}"
     out.line(
         "Learner",
-        f"{options.learner}{noise}: {count(len(runs.weights), 'run')} "
-        f"of {count(updates, 'update')} at rate {eta:g}",
+        f"{options.learner}{noise}: {counted(len(runs.weights), 'run')} "
+        f"of {counted(updates, 'update')} at rate {eta:g}",
     )
     out.data |= {
         "learner": options.learner,
@@ -96,7 +95,7 @@ def report(setting: Setting, options: Namespace) -> Report:
 
 
 def _learner(setting: Setting, options: Namespace) -> dy.MaxEnt | dy.NoisyHG | dy.StochasticOT:
-    kind = LEARNERS[options.learner]
+    kind = NAMED_LEARNERS[options.learner]
     if isinstance(kind, dy.MaxEnt):
         if options.noise is not None:
             raise ValueError("--noise is for noisy-hg and stochastic-ot; MaxEnt has none")

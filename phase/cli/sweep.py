@@ -4,44 +4,18 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections import deque
-from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from tqdm import tqdm
 
-import dynamics as dy
-import phase as ph
-from dynamics.batch import cost_of_start
 from dynamics.model import check_floor, model_of
-from dynamics.tasks import count
-from dynamics.util import Columns, checks, write_table
+from dynamics.util import checks, counted, write_table
 
-from ..sweeps import FIELDS
+from ..sweeps import Tally, noisy_parts, stream_sweep
 from .report import TITLES, Report, when, wrote
 from .setting import Setting
 
 MAX_STARTS = 10**10
-WEIGHTS_AT_ONCE = 2_000_000
-BRIEF = 250_000  # starts × their cost: less is over before JAX would have compiled
-KINDS = ("abrupt", "without_fall", "recovery", "certified")
-
-
-class Tally:
-    """One measure's results so far."""
-
-    def __init__(self) -> None:
-        self.shares = dict.fromkeys(KINDS, ph.Share(0, 0))
-        self.medians: dict[str, float] = {}
-        self.until = 0.0
-
-    def add(self, found: ph.Sweep) -> None:
-        for kind in self.shares:
-            self.shares[kind] += found.share(kind)
-        self.until = max(self.until, float(found.until.max()))
-        if not self.medians and found.abrupt.any():  # the first part is a large random sample
-            names = ("initial_rate", "rate", "time")
-            self.medians = {n: float(np.median(getattr(found, n)[found.abrupt])) for n in names}
 
 
 def report(setting: Setting, options: Namespace) -> Report:
@@ -57,54 +31,21 @@ def report(setting: Setting, options: Namespace) -> Report:
     out.line(
         "Noise",
         f"sd {options.noise:g}{', clipped at 0' * floor}; "
-        f"{count(total, 'start')}; seed {options.seed}",
-    )
-    rng, size = (
-        np.random.default_rng(checks.whole(options.seed, "--seed", 0)),
-        WEIGHTS_AT_ONCE // max(len(setting.start), 4),
+        f"{counted(total, 'start')}; seed {options.seed}",
     )
     checks.positive(options.noise, "--noise", or_zero=True)
-    model = model_of(task, setting.learner)
-    brief = {measure: total * cost_of_start(model, measure) < BRIEF for measure in tallies}
-
-    def parts(bar: Any, executor: Any) -> Iterator[Columns]:
-        for first in range(0, total, size):
-            starts = dy.noisy_starts(
-                task,
-                options.noise,
-                min(size, total - first),
-                around=setting.start,
-                seed=rng,
-                nonnegative=floor,
-            )
-            table: dict[str, Any] = {}
-            for measure, tally in tallies.items():
-                found = ph.sweep(
-                    task,
-                    starts,
-                    measure=measure,
-                    learner=setting.learner,
-                    until=options.until,
-                    executor=executor,
-                    compiled=False if brief[measure] else None,
-                    progress=bar.update,
-                )
-                tally.add(found)
-                table |= (
-                    {f"{measure}:{n}": getattr(found, n) for n in FIELDS}
-                    if table
-                    else found.columns()
-                )
-            yield table
-
+    model, seed = model_of(task, setting.learner), checks.whole(options.seed, "--seed", 0)
     with (
         setting.executor() as executor,
         tqdm(total=total * len(tallies), unit=" peaks", unit_scale=True, leave=False) as bar,
     ):
+        parts = noisy_parts(model, setting.start, options.noise, total, seed)
+        how = {"until": options.until, "executor": executor, "progress": bar.update}
+        table = stream_sweep(model, parts, tallies, whole_job=total, **how)
         if options.out:
-            write_table(options.out, parts(bar, executor))
+            write_table(options.out, table)
         else:
-            deque(parts(bar, executor), maxlen=0)
+            deque(table, maxlen=0)
     if options.out:
         wrote(options.out)
 

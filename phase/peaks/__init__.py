@@ -2,20 +2,20 @@
 
 from .find_peak import Peak, find_peak, search_from, search_one, viewing_time
 from .inflections import Inflection, inflections, inflections_of
-from .verdict import Findings, Opening, RunningPeak, horizon, judge, opening
+from .verdict import Findings, InitialPoint, RunningPeak, horizon, initial_point, judge
 
 __all__ = [
     "Findings",
     "Inflection",
-    "Opening",
+    "InitialPoint",
     "Peak",
     "RunningPeak",
     "find_peak",
     "horizon",
     "inflections",
     "inflections_of",
+    "initial_point",
     "judge",
-    "opening",
     "search_from",
     "search_one",
     "viewing_time",

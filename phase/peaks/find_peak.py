@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from dynamics.model import Gauge, MaxEnt, model_of
+from dynamics.model import MaxEnt, MeasuredFlow, layout_of, model_of
 from dynamics.tasks import Start, Task
 from dynamics.util import Floats, SolverError, chebyshev
 
 from .piecewise_curve import Arc, arcs
-from .verdict import Findings, Opening, RunningPeak, horizon, judge, opening
+from .verdict import Findings, InitialPoint, RunningPeak, horizon, initial_point, judge
 
 STEP_ERROR = 1e-10  # in the velocity, as a share of the initial speed
 
@@ -37,37 +37,46 @@ def find_peak(
     has no such certificate: there it looks as far as `until`, 1000 by default.
     """
     model = model_of(task, learner)
-    gauge, state = model.gauge(measure), model.states(model.start(start))
-    return Peak(**search_one(gauge, state, horizon(gauge, until)), measure=measure)
+    measured, state = model.measured(measure), model.states(model.start(start))
+    return Peak(**search_one(measured, state, horizon(measured, until)), measure=measure)
 
 
-def search_one(gauge: Gauge, state: Floats, until: float) -> dict[str, Any]:
+def search_one(measured: MeasuredFlow, state: Floats, until: float) -> dict[str, Any]:
     """The fields of a `Peak`."""
-    first = Opening(*np.ravel(opening(gauge, state[:, None])))
+    first = InitialPoint(*np.ravel(initial_point(measured, state[:, None])))
     peak = RunningPeak.at_start(first)
-    if gauge.flow.concave and peak.certificate_holds(gauge.measure.gain * first.speed):
+    if measured.flow.certifiable and peak.certificate_holds(measured.measure.gain * first.speed):
         found = peak, 0.0, True
     else:
-        found = search_from(gauge, state, first.speed, peak, 0.0, until)
-    return {name: np.asarray(value).item() for name, value in judge(gauge, first, *found).items()}
+        found = search_from(measured, state, first.speed, peak, 0.0, until)
+    return {
+        name: np.asarray(value).item() for name, value in judge(measured, first, *found).items()
+    }
 
 
 def search_from(
-    gauge: Gauge, state: Floats, speed: float, peak: RunningPeak, begin: float, until: float
+    measured: MeasuredFlow,
+    state: Floats,
+    speed: float,
+    peak: RunningPeak,
+    begin: float,
+    until: float,
 ) -> tuple[RunningPeak, float, bool]:
     """Carries `peak` on from `state` at time `begin`. Also: where it ended, and if certified."""
-    length, before = min(until - begin, 1e20 / gauge.scale.steepness), None
-    for arc in arcs(gauge, state, length, STEP_ERROR * speed, begin):
+    length, before = min(until - begin, 1e20 / measured.scale.steepness), None
+    for arc in arcs(measured, state, length, STEP_ERROR * speed, begin):
         since = begin + arc.start
         for time, value, rate in _turning_points(arc, peak):
             peak = peak.with_value(value)
             if peak.is_beaten_by(rate, since):
                 peak = peak.with_peak(True, begin + time, rate, value)
             since = begin + time
-        if gauge.flow.floor is not None:
+        if measured.flow.floor is not None:
             jumped = before is not None and arc.jump_from(before) != 0
             peak, before = peak.with_jump(jumped, begin + arc.start), arc
-        if gauge.flow.concave and peak.certificate_holds(gauge.measure.gain * arc.final_speed):
+        if measured.flow.certifiable and peak.certificate_holds(
+            measured.measure.gain * arc.final_speed
+        ):
             return peak, begin + arc.end, True
     if until == np.inf:
         raise SolverError(f"the search reached t = {length:g} without a certificate")
@@ -96,5 +105,5 @@ def _reach(samples: Floats) -> float:
 def viewing_time(task: Task, peaks: Iterable[Peak]) -> float:
     """A span that shows these peaks well, or else the first stretch of learning."""
     latest = max((peak.time for peak in peaks if peak.abrupt), default=0.0)
-    natural = 20 / task.geometry.steepness if task.geometry.steepness else 1.0
+    natural = 20 / layout_of(task).steepness if layout_of(task).steepness else 1.0
     return float(f"{max(2.5 * latest, min(natural, 20 * latest or natural)):.2g}")

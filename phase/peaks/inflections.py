@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dynamics.model import MaxEnt, Measure, model_of
+from dynamics.model import MaxEnt, Measure, expand, model_of
 from dynamics.solvers import DEFAULT_UNTIL, NODES, Trajectory, crossing
 from dynamics.tasks import Start, Task
 from dynamics.util import Floats, Result, chebyshev, checks
 
 from .piecewise_curve import Arc, arcs
-from .verdict import opening
+from .verdict import initial_point
 
 STEP_ERROR = 1e-12  # tighter than a peak needs, since a close pair is a small thing
 TRUST = 10  # how many times its noise the acceleration must be, for its sign to count
@@ -49,13 +49,13 @@ def inflections(
 ) -> list[Inflection]:
     """Every inflection of the curve up to `until`, in time order."""
     model = model_of(task, learner)
-    gauge, state = model.gauge(measure), model.states(model.start(start))
+    measured, state = model.measured(measure), model.states(model.start(start))
     until = checks.positive(until, "until", or_zero=True, limit=checks.MAX_TIME)
-    speed = opening(gauge, state[:, None]).speed[0]
-    curve = list(arcs(gauge, state, until, STEP_ERROR * speed))
+    speed = initial_point(measured, state[:, None]).speed[0]
+    curve = list(arcs(measured, state, until, STEP_ERROR * speed))
     signs = list(_clear_signs(curve))
     turns = (pair for pair in pairwise(signs) if pair[0].rising != pair[1].rising)
-    return [_locate(curve, gauge.measure, before, after) for before, after in turns]
+    return [_locate(curve, measured.measure, before, after) for before, after in turns]
 
 
 def _clear_signs(curve: list[Arc]) -> Iterator[_Sign]:
@@ -80,7 +80,7 @@ def _locate(curve: list[Arc], measure: Measure, before: _Sign, after: _Sign) -> 
         if arc.stiff:
             return chebyshev.evaluate(arc.series, (time - arc.start) / (arc.end - arc.start))
         step = next((step for step in arc.steps if step.end >= time), arc.steps[-1])
-        reading = measure.read(step.system.expand(step(np.array([time])), 1))
+        reading = measure.read(expand(step.system.flow, step(np.array([time])), 1))
         return np.ravel([reading.value, *reading.rate])
 
     last = after.arc - after.is_jump

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dynamics.model import NEGLIGIBLE, RTOL, Gauge, read_still
+from dynamics.model import NEGLIGIBLE, RTOL, MeasuredFlow, WeightSpace, expand, read_still
 from dynamics.solvers import NODES, Step, Stepper, Work, opening_length, sample, suits_collocation
 from dynamics.util import EPS, Floats, SolverError, chebyshev, norms
 
@@ -49,23 +49,26 @@ class Arc(NamedTuple):
 
 
 def arcs(
-    gauge: Gauge, state: Floats, until: float, rate_error: float, age: float = 0.0
+    measured: MeasuredFlow, state: Floats, until: float, rate_error: float, age: float = 0.0
 ) -> Iterator[Arc]:
     """The curve up to `until`, computed only as far as it is asked for.
 
     `rate_error` is the error allowed in the velocity at each step.
     """
-    atol = max(rate_error / gauge.scale.steepness, 8 * EPS * (1 + np.abs(state).max()))
-    for steps in _spans(gauge, state, until, atol, age):
-        yield from _resolve(gauge, steps, steps[0].start, steps[-1].end, SPLITS_IN_A_STEP)
+    atol = max(rate_error / measured.scale.steepness, 8 * EPS * (1 + np.abs(state).max()))
+    for steps in _spans(measured, state, until, atol, age):
+        yield from _resolve(measured, steps, steps[0].start, steps[-1].end, SPLITS_IN_A_STEP)
 
 
 def _spans(
-    gauge: Gauge, state: Floats, until: float, atol: float, age: float
+    measured: MeasuredFlow, state: Floats, until: float, atol: float, age: float
 ) -> Iterator[list[Step]]:
     """Runs of solver steps with no kink inside."""
-    lead = max(opening_length(gauge.scale), age) if suits_collocation(gauge.flow) else 0.0
-    stepper, run = Stepper(gauge.flow, gauge.scale, None, RTOL, atol, Work()), list[Step]()
+    lead = max(opening_length(measured.scale), age) if suits_collocation(measured.flow) else 0.0
+    stepper, run = (
+        Stepper(WeightSpace(measured.flow), measured.scale, None, RTOL, atol, Work()),
+        list[Step](),
+    )
     for step in stepper.steps(state, 0.0, until, lead):
         if run and step.origin != run[0].origin:
             yield run
@@ -79,26 +82,26 @@ def _spans(
 
 
 def _resolve(
-    gauge: Gauge, steps: list[Step], start: float, end: float, splits: int
+    measured: MeasuredFlow, steps: list[Step], start: float, end: float, splits: int
 ) -> Iterator[Arc]:
     """One arc if a polynomial fits the curve down to its noise, and otherwise two halves."""
-    grid, length, steepness = chebyshev.grid(NODES), end - start, gauge.scale.steepness
+    grid, length, steepness = chebyshev.grid(NODES), end - start, measured.scale.steepness
     states = sample(steps, start + length * grid.nodes)
 
     # The field multiplies the solver's error by the stiffness. On a long arc, differentiating
     # the path multiplies it by less.
     stiff = steepness * length > AMPLIFICATION
     if stiff:
-        value, _, logits = read_still(gauge.measure, states)
+        value, _, logits = read_still(measured.measure, states)
         rate = (value - value[0]) @ grid.differentiate / length
         acceleration = rate @ grid.differentiate / length
         velocity = (states - states[:, :1]) @ grid.differentiate[:, -1] / length
     else:
-        at = steps[0].system.expand(states, 1)
-        value, (rate, acceleration), logits = gauge.measure.read(at)
+        at = expand(steps[0].system.flow, states, 1)
+        value, (rate, acceleration), logits = measured.measure.read(at)
         velocity = at.velocity[0][:, -1]
     factor = AMPLIFICATION / length if stiff else steepness
-    per_weight = gauge.measure.gain * np.array([1, factor, factor**2])
+    per_weight = measured.measure.gain * np.array([1, factor, factor**2])
     resolution = per_weight * steps[-1].atol
     noise = resolution + per_weight * RTOL * np.abs(states[:, -1]).max()
 
@@ -113,7 +116,7 @@ def _resolve(
         for a, b in (start, middle), (middle, end):
             inside = [step for step in steps if step.end > a and step.start < b]
             left = splits if unseen or len(inside) > 1 else splits - 1
-            yield from _resolve(gauge, inside, a, b, left)
+            yield from _resolve(measured, inside, a, b, left)
     elif unseen:
         raise SolverError(f"near t = {end:.6g} the curve turns within the rounding of the time")
     else:

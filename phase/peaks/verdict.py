@@ -11,7 +11,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from dynamics.model import RTOL, Gauge
+from dynamics.model import RTOL, MeasuredFlow
 from dynamics.util import Array, Result, checks, namespace, norms
 
 MARGIN = 1e-8  # ε, as a share of the ceiling on the rate at t = 0
@@ -39,7 +39,7 @@ class Findings(Result, Generic[Number, Flag]):
     measure: str
 
 
-class Opening(NamedTuple):
+class InitialPoint(NamedTuple):
     """The curve at t = 0, for one lane or many."""
 
     value: Array
@@ -49,12 +49,12 @@ class Opening(NamedTuple):
     least_fall: Array
 
 
-def opening(gauge: Gauge, states: Array) -> Opening:
-    at, gain, size = gauge.flow.expand(states), gauge.measure.gain, norms(states)
-    reading, speed = gauge.measure.read(at), norms(at.velocity[0])
-    margin = gain * np.maximum(MARGIN * speed, gauge.scale.least_speed(size))
+def initial_point(measured: MeasuredFlow, states: Array) -> InitialPoint:
+    at, gain, size = measured.flow.at(states), measured.measure.gain, norms(states)
+    reading, speed = measured.measure.read(at), norms(at.velocity[0])
+    margin = gain * np.maximum(MARGIN * speed, measured.scale.least_speed(size))
     least_fall = LEAST_FALL + 10 * RTOL * gain * size
-    return Opening(reading.value, reading.rate[0], speed, margin, least_fall)
+    return InitialPoint(reading.value, reading.rate[0], speed, margin, least_fall)
 
 
 class RunningPeak(NamedTuple):
@@ -73,7 +73,7 @@ class RunningPeak(NamedTuple):
     last_jump: Array
 
     @classmethod
-    def at_start(cls, first: Opening) -> RunningPeak:
+    def at_start(cls, first: InitialPoint) -> RunningPeak:
         zero, value = np.zeros_like(first.rate), first.value
         best = np.maximum(first.rate, 0)
         return cls(first.margin, best, zero, value, value, value, zero - 1, zero - 1)
@@ -109,19 +109,19 @@ class RunningPeak(NamedTuple):
         return ceiling <= self.rate + self.margin
 
 
-def horizon(gauge: Gauge, until: float | None) -> float:
+def horizon(measured: MeasuredFlow, until: float | None) -> float:
     if until is not None:
         return checks.positive(until, "until", limit=checks.MAX_TIME)
-    return np.inf if gauge.flow.concave else HIDDEN_HORIZON
+    return np.inf if measured.flow.certifiable else HIDDEN_HORIZON
 
 
 def judge(
-    gauge: Gauge, start: Opening, peak: RunningPeak, until: Array, certified: Array
+    measured: MeasuredFlow, start: InitialPoint, peak: RunningPeak, until: Array, certified: Array
 ) -> dict[str, Any]:
     """The fields of `Findings`, as arrays, after a search that went as far as `until`."""
     abrupt, falling = peak.rate > np.maximum(start.rate, 0), start.rate < -start.margin
     never = falling & ~abrupt
-    defined = start.rate > gauge.measure.gain * gauge.scale.rounding()
+    defined = start.rate > measured.measure.gain * measured.scale.rounding()
     depth = start.value - np.where(abrupt, peak.low, peak.lowest)
     fell = falling | (abrupt & (depth > start.least_fall))
     return {

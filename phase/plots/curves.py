@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from dynamics.discrete import Simulation
-from dynamics.solvers import Curves, Trajectory, integrate
+from dynamics.solvers import Curves, Trajectory
 from dynamics.transfer import Phases
 
 from ..peaks import Inflection, inflections_of
@@ -96,10 +96,7 @@ def plot_envelope(found: Envelope, *, ax: Any = None) -> Figure:
 
 def plot_simulation(runs: Simulation, limit: Curves | None = None, *, ax: Any = None) -> Figure:
     """The runs' mean and their middle 90%, over the MaxEnt ODE from the same start."""
-    if limit is None:
-        limit = integrate(
-            runs.task, runs.weights[0, 0], times=runs.times, learner=runs.model.learner
-        )
+    limit = runs.limit if limit is None else limit
     panels = canvas(ax, (6.8, 2.8), 1, 2)
     for panel, (measure, text) in zip(panels, MEASURES.items(), strict=True):
         curves = getattr(runs, measure)

@@ -11,8 +11,9 @@ from matplotlib.figure import Figure
 
 from dynamics.model import model_of
 from dynamics.tasks import Task
+from dynamics.util import shortened
 
-from ..portraits import SimplexPortrait, on_simplex, shortened, simplex_portrait, weight_portrait
+from ..portraits import SimplexPortrait, on_simplex, simplex_portrait, weight_portrait
 from .curves import draw_curve
 from .fonts import literal
 from .style import TIME, canvas, label, legend, legend_below

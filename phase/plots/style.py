@@ -10,10 +10,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.transforms import ScaledTranslation
 
-from dynamics.util import FIGURE_KINDS, FilePath, Floats, file_kind, replacing
+from dynamics.util import FIGURE_KINDS, FilePath, Floats, file_kind, replacing, shortened
 
 from ..peaks import Inflection
-from ..portraits import shortened
 from .fonts import literal, uses_other_fonts
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; dashes do so in grey print.

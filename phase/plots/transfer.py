@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from dynamics.util import Floats
+from dynamics.util import Floats, shortened
 
-from ..portraits import shortened
 from ..studies import Anatomy, NoiseCurve, Population
 from .style import MEASURES, RATES, TIME, canvas, label, legend, pen
 

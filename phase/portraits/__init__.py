@@ -2,7 +2,6 @@
 
 from .abruptness_map import AbruptnessMap, abruptness_map
 from .orbits import Orbit
-from .planes import shortened
 from .simplex import SimplexPortrait, on_simplex, simplex_portrait
 from .weight_space import WeightPortrait, weight_portrait
 
@@ -13,7 +12,6 @@ __all__ = [
     "WeightPortrait",
     "abruptness_map",
     "on_simplex",
-    "shortened",
     "simplex_portrait",
     "weight_portrait",
 ]

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from dynamics.model import LogOdds, Model, complement
-from dynamics.solvers import survey
+from dynamics.model import LogOdds, Model, WeightSpace, layout_of
+from dynamics.solvers import read_flow
 from dynamics.tasks import Task
-from dynamics.util import Floats, Result, checks, dense, printable
+from dynamics.util import Floats, Result, checks, complement, dense, shortened
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,13 +79,13 @@ def _direction(task: Task, axis: Any) -> Floats:
 def _suggestions(model: Model, seen: Floats) -> Iterator[Floats]:
     """Directions worth drawing, best first."""
     task, m = model.task, len(model.task.constraints)
-    flow, measure = task.geometry.flow, model.measure("log_odds")
+    flow, measure = layout_of(task).flow, model.measure("log_odds")
     if m <= 2 or model.learner.nonnegative:
         # The floor is plain to see only along constraints: take the two that move most.
         motion = np.ptp(seen, axis=0) if m > 2 else np.zeros(m)
         yield from np.eye(m)[np.sort(np.argsort(-motion, kind="stable")[:2])]
         return
-    d = measure.d if isinstance(measure, LogOdds) else flow.rhs(0, np.zeros(m))
+    d = measure.d if isinstance(measure, LogOdds) else WeightSpace(flow).rhs(0, np.zeros(m))
     d = d / (np.linalg.norm(d) or 1)
     yield d
     # Across the test's direction: whatever the trajectories do that the test cannot see.
@@ -112,11 +112,6 @@ def _orthonormal(directions: Iterator[Floats], size: int) -> Floats:
     return axes
 
 
-def shortened(name: Any, most: int = 24) -> str:
-    text = printable(" ".join(str(name).split()))
-    return text if len(text) <= most else text[: most - 1] + "…"
-
-
 def _label(task: Task, axis: Floats) -> str:
     terms = [i for i in np.argsort(-np.abs(axis).round(6), kind="stable") if abs(axis[i]) > 1e-6]
     if not terms:
@@ -135,5 +130,5 @@ def _label(task: Task, axis: Floats) -> str:
 
 def is_invariant(model: Model, plane: Plane, weights: Floats) -> bool:
     """Whether the flow at these points of the plane stays in it."""
-    g = survey(model, weights, lambda at: at.velocity[0])
+    g = read_flow(model, weights, lambda at: at.velocity[0])
     return bool(np.abs(g - plane.project(g) @ plane.axes).max() <= 1e-7 * model.scale.extent)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dynamics.model import MaxEnt, Model, Replicator, model_of
+from dynamics.model import MaxEnt, Model, Replicator, layout_of, model_of
 from dynamics.solvers import by_candidate
 from dynamics.tasks import Names, Task
 from dynamics.util import Floats, Result, checks
@@ -65,13 +65,13 @@ def on_simplex(
     task, flow = model.task, model.flow
     corners = _default_corners(model, shown) if groups is None else _given_corners(task, groups)
     members = np.array(list(corners.values()), dtype=float)
-    sorted_members = members[:, task.geometry.order]
+    sorted_members = members[:, layout_of(task).order]
 
     def shares(weights: Floats) -> Floats:
         totals = by_candidate(model, weights, lambda p: sorted_members @ (flow.mass * p))
         return totals / totals.sum(axis=-1, keepdims=True).clip(1e-300)
 
-    basis = task.geometry.basis
+    basis = layout_of(task).basis
     dimension = min(basis.shape[1], len(corners) - 1)
     surface = []
     if 0 < dimension < len(corners) - 1:
@@ -107,7 +107,7 @@ def _stream(model: Model, members: Floats) -> tuple[Floats, Floats, Floats]:
     page = np.stack([*np.meshgrid(x, y), np.ones((len(y), len(x)))], axis=-1)
     p = page @ np.linalg.inv(np.column_stack([TRIANGLE, np.ones(3)]))
     inside = (p > 1e-9).all(axis=-1)
-    choices = Replicator(model.flow).advanced(np.log(p[inside] @ members).T)[0]
+    choices = Replicator(model.flow).with_rates(np.log(p[inside] @ members).T)[0]
     velocity = np.full((len(y), len(x), 2), np.nan)
     velocity[inside] = (members @ choices.terms[1]).T @ TRIANGLE
     return x, y, velocity

@@ -11,7 +11,7 @@ import numpy as np
 
 from dynamics.fitting import equilibrium
 from dynamics.model import Expansion, MaxEnt, Model, model_of
-from dynamics.solvers import integrate, survey
+from dynamics.solvers import integrate, read_flow
 from dynamics.tasks import Start, Task
 from dynamics.util import Floats, Result, checks, norms
 
@@ -79,25 +79,27 @@ def weight_portrait(
         checks.whole(resolution, "resolution", 2) ** 2 * len(plane.origin), "this grid"
     )
     x, y, weights = plane.grid(limits, resolution)
-    gauge = model.measure(measure)
+    read_out = model.measure(measure)
 
     def read(at: Expansion) -> Floats:
         g = at.velocity[0]
         return np.array(
-            [*(plane.axes @ g), norms(g), *gauge.read(at).rate, *(plane.axes @ at.gradient[0])]
+            [*(plane.axes @ g), norms(g), *read_out.read(at).rate, *(plane.axes @ at.gradient[0])]
         )
 
-    values = survey(model, weights, read, order=1)
+    values = read_flow(model, weights, read, order=1)
     if model.learner.nonnegative:
         values[weights.min(axis=-1) < -1e-12] = np.nan
     _, _, speed, rate, acceleration, dx, dy = np.moveaxis(values, -1, 0)
     noise = 100 * model.scale.rounding()
-    turning = _zero_lines(x, y, acceleration, noise * gauge.gain * model.scale.steepness)
+    turning = _zero_lines(x, y, acceleration, noise * read_out.gain * model.scale.steepness)
 
     def falling(points: Floats) -> np.ndarray:
         here = plane.lift(points)
-        step = 1e-4 / model.scale.steepness * survey(model, here, lambda at: at.velocity[0])
-        ahead, behind = survey(model, np.array([here + step, here - step]), read, order=1)[..., 4]
+        step = 1e-4 / model.scale.steepness * read_flow(model, here, lambda at: at.velocity[0])
+        ahead, behind = read_flow(model, np.array([here + step, here - step]), read, order=1)[
+            ..., 4
+        ]
         return ahead < behind
 
     peaks = [falling(line) for line in turning]

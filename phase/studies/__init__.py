@@ -3,12 +3,15 @@
 from .abrupt_starts import BestFound, most_abrupt, nearest_abrupt
 from .acquisition import Acquisition, Overtaking, acquisition, overtakings
 from .anatomy import Anatomy, anatomy
+from .compare_learners import NAMED_LEARNERS, Comparison, compare_learners
 from .envelopes import Envelope, envelope
-from .judge_runs import Comparison, Evidence, compare_learners, judge_runs
-from .noise_curve import NoiseCurve, TransferTable, abruptness_by_noise, transfer_table
+from .judge_runs import Evidence, judge_runs
+from .noise_curve import NoiseCurve, abruptness_by_noise
 from .populations import Population, population
+from .transfer_table import TransferTable, transfer_table
 
 __all__ = [
+    "NAMED_LEARNERS",
     "Acquisition",
     "Anatomy",
     "BestFound",

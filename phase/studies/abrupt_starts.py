@@ -11,15 +11,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dynamics.batch import cost_of_start
-from dynamics.model import MaxEnt, model_of
+from dynamics.model import MaxEnt, layout_of, model_of
 from dynamics.tasks import Task
 from dynamics.util import Floats, Result, checks, dense
 
 from ..peaks import Peak, find_peak
-from ..sweeps import sweep
+from ..sweeps import sweep_part
 
 ROUNDS = 80
+TYPICAL_SEARCH = 7500  # starts, over all its sweeps
 _LEANS = np.array(
     [0, 0.01, 0.04, 0.15, 0.5, 1.5]
 )  # how far a direction is turned towards the gradient
@@ -63,8 +63,6 @@ class _Space:
         self.size = self.basis.shape[1]
         small = self.model.compact.scores.shape[1] <= 300
         self.effort = _THOROUGH if small and not task.hidden else _FRUGAL
-        # A search makes many sweeps of a few hundred starts, so they share one choice.
-        self.compiled = cost_of_start(self.model, options["measure"]) > 32
 
     def allowed(self, points: Floats) -> Floats:
         return np.maximum(points, 0) if self.model.learner.nonnegative else points
@@ -80,7 +78,8 @@ class _Space:
     def judge(self, points: Floats) -> tuple[np.ndarray, Floats]:
         """Which points qualify, and a smooth score that grows away from those that do not."""
         starts = points.reshape(-1, self.size) @ self.basis.T
-        found = sweep(self.model.task, starts, compiled=self.compiled, **self.options)
+        measure, until = self.options["measure"], self.options["until"]
+        found = sweep_part(self.model, starts, measure, until, whole_job=TYPICAL_SEARCH)
         score = found.rate - (self.ratio or 1) * np.maximum(found.initial_rate, 0)
         return self.qualifies(found).reshape(points.shape[:-1]), score.reshape(points.shape[:-1])
 
@@ -88,7 +87,7 @@ class _Space:
         """Random ones, and those that favour one candidate: plateaus begin that way."""
         task = self.model.task
         chosen = self.rng.permutation(len(task.candidates))[: self.effort.explorers // 6]
-        scores = dense(task.geometry.flow.scores[:, chosen]).T
+        scores = dense(layout_of(task).flow.scores[:, chosen]).T
         favours = (scores - scores.mean(axis=0)) @ self.basis
         random = self.rng.normal(size=(self.effort.explorers, self.size))
         return self.unit(np.vstack([favours, -favours, random]))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from dynamics.model import layout_of
 from dynamics.solvers import Trajectory, by_candidate
 from dynamics.util import Columns, Floats, Ints, Result, Tabular, checks, polynomial
 
@@ -39,7 +40,7 @@ def acquisition(run: Trajectory, criterion: float = 0.9) -> Acquisition:
     """
     if not 0 < checks.positive(criterion, "criterion") < 1:
         raise ValueError(f"criterion must be between 0 and 1; found {criterion}")
-    flow, times = run.task.geometry.flow, run.path.fine_times(1)
+    flow, times = layout_of(run.task).flow, run.path.fine_times(1)
     inputs, training = flow.inputs, flow.training
     all_attested = inputs.spread(inputs.max(-training)) < 0
     wanted = np.where(all_attested, training >= inputs.spread(inputs.max(training)), training > 0)
@@ -83,12 +84,9 @@ def _crossings(times: Floats, gaps: Floats, steps: Ints) -> Floats:
     if not len(steps):
         return np.empty(0)
     from scipy.interpolate import CubicSpline
+    from scipy.optimize.elementwise import find_root
 
     cubics = CubicSpline(times, gaps).c[::-1, steps, np.arange(len(steps))]
-    low, high = np.zeros(len(steps)), np.diff(times)[steps]
-    final = np.sign(polynomial(cubics, high))
-    for _ in range(45):
-        middle = (low + high) / 2
-        passed = polynomial(cubics, middle) * final > 0
-        low, high = np.where(passed, low, middle), np.where(passed, middle, high)
-    return times[steps] + high
+    bracket = np.zeros(len(steps)), np.diff(times)[steps]
+    found = find_root(lambda x, *terms: polynomial(terms, x), bracket, args=tuple(cubics))
+    return times[steps] + np.where(found.success, found.x, 0)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dynamics.model import LogOdds, MaxEnt
+from dynamics.model import LogOdds, MaxEnt, layout_of
 from dynamics.solvers import by_candidate, integrate
 from dynamics.tasks import Start, Task
 from dynamics.util import Columns, Floats, Tabular, named_columns
@@ -78,7 +78,7 @@ def anatomy(
         / np.where(ceiling > 1e3 * measure.gain * model.scale.rounding(), ceiling, np.nan),
         shares=d * g,
         probabilities=run.probabilities,
-        gains=by_candidate(model, run.weights, lambda rates: rates[task.geometry.unsort], 1),
+        gains=by_candidate(model, run.weights, lambda rates: rates[layout_of(task).unsort], 1),
         distance=distance,
         shed=float(shed),
         peak=peak,

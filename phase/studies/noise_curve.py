@@ -1,8 +1,7 @@
-"""Tables of abruptness against the sources of transfer."""
+"""The share of abrupt starts against the noise in the initial weights."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,11 +10,10 @@ from numpy.typing import ArrayLike
 
 from dynamics.model import MaxEnt
 from dynamics.tasks import Start, Task
-from dynamics.transfer import noisy_starts, transferred_start
+from dynamics.transfer import noisy_starts
 from dynamics.util import Columns, Floats, Tabular, checks
 
-from ..peaks import Peak, find_peak
-from ..sweeps import FIELDS, sweep
+from ..sweeps import sweep
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,38 +60,3 @@ def abruptness_by_noise(
         )
     abrupt, pure = np.reshape(shares, (-1, 2, 3)).swapaxes(0, 1)
     return NoiseCurve(levels, abrupt[:, 0], abrupt[:, 1:], pure[:, 0], pure[:, 1:], measure)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class TransferTable(Tabular):
-    """``table[first, second]`` is the `Peak` on the second task, after learning the first."""
-
-    peaks: dict[tuple[Any, Any], Peak]
-
-    def __getitem__(self, pair: tuple[Any, Any]) -> Peak:
-        return self.peaks[pair]
-
-    def columns(self) -> Columns:
-        first, second = zip(*self.peaks, strict=True)
-        found = {name: np.array([getattr(p, name) for p in self.peaks.values()]) for name in FIELDS}
-        return {"first": list(first), "second": list(second), **found}
-
-    def __repr__(self) -> str:
-        abrupt = sum(peak.abrupt for peak in self.peaks.values())
-        return f"TransferTable({abrupt} of {len(self.peaks)} ordered pairs abrupt)"
-
-
-def transfer_table(
-    tasks: Mapping[Any, Task],
-    *,
-    duration: float = 20.0,
-    measure: str = "log_odds",
-    learner: MaxEnt | None = None,
-) -> TransferTable:
-    """Which task, learned from zero for `duration`, makes which other abrupt."""
-    peaks = {}
-    for first, earlier in tasks.items():
-        for second, task in tasks.items():
-            start = transferred_start(task, earlier, until=duration, learner=learner)
-            peaks[first, second] = find_peak(task, start, measure=measure, learner=learner)
-    return TransferTable(peaks)

@@ -1,6 +1,16 @@
 """The peaks of many starts at once, and the share of them that is abrupt."""
 
 from .proportions import Share
-from .sweep import FIELDS, Sweep, sweep
+from .streaming import Tally, noisy_parts, stream_sweep
+from .sweep import FIELDS, Sweep, sweep, sweep_part
 
-__all__ = ["FIELDS", "Share", "Sweep", "sweep"]
+__all__ = [
+    "FIELDS",
+    "Share",
+    "Sweep",
+    "Tally",
+    "noisy_parts",
+    "stream_sweep",
+    "sweep",
+    "sweep_part",
+]

@@ -1,8 +1,8 @@
 """Following the peak of each lane in a sweep, from the Taylor series of its rate.
 
-Most steps come after the peak, and only show that nothing beats it. There a lane may *coast*:
-take longer steps, whose error is small beside the peak's lead. If the lead wears too thin to be
-sure of, the lane is spoilt, and must begin again without coasting.
+Most steps come after the peak, and only show that nothing beats it. There a lane
+relaxes its tolerance, to an error that is small beside the peak's lead, and keeps a bound on that
+error. If the lead falls within the bound, the lane must begin again at the full tolerance.
 """
 
 from __future__ import annotations
@@ -10,45 +10,45 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from dynamics.batch import ORDER, TOLERANCE, Lanes
-from dynamics.model import NEGLIGIBLE, STRIDE, Expansion, Measure, Reading
-from dynamics.util import Array, antiderivative, derivative, haste, namespace, polynomial
+from dynamics.model import MOST_CLIMB, NEGLIGIBLE, Expansion, Floor, Measure, Reading
+from dynamics.util import Array, antiderivative, derivative, inverse_step, namespace, polynomial
 
 from ..peaks import RunningPeak
 
-LEEWAY = 1e-3  # the error that coasting allows in the rate, as a share of the peak's lead
+RELAXATION = 1e-3  # the error allowed in the rate, as a share of the peak's lead
 
 
-class Notes(NamedTuple):
+class Tracked(NamedTuple):
     """What a lane carries besides its state."""
 
     peak: RunningPeak
     certified: Array
-    error_bound: Array  # how far coasting may have moved the rate; infinite if it must begin again
+    error_bound: Array  # on the rate, from relaxed steps; infinite if it must begin again
 
     @classmethod
-    def of(cls, lanes: Lanes) -> Notes:
-        *peak, certified, error_bound = lanes.notes
+    def of(cls, lanes: Lanes) -> Tracked:
+        *peak, certified, error_bound = lanes.tracked
         return cls(RunningPeak(*peak), certified, error_bound)
 
     def flat(self) -> tuple[Array, ...]:
         return (*self.peak, self.certified, self.error_bound)
 
 
-class Lookout(NamedTuple):
+class PeakTracker(NamedTuple):
     measure: Measure
-    floor: Array | None
+    floor: Floor | None
     certifies: Array  # False with hidden structure
     steepness: float
     until: float
-    leeway: float  # 0 forbids coasting
+    relaxation: float  # 0 keeps the full tolerance
 
-    def look(
+    def observe(
         self, series: Expansion, lane: Lanes, allowed: Array
     ) -> tuple[tuple[Reading, Array], Array]:
         xp, reading, gain = namespace(allowed), self.measure.read(series), self.measure.gain
-        lead = Notes.of(lane).peak.rate - xp.maximum(reading.rate[0], 0)
+        lead = Tracked.of(lane).peak.rate - xp.maximum(reading.rate[0], 0)
         # Steps lengthen with time, and what a step adds to the error bound grows with its length.
-        slack = self.leeway * lead / (1 + self.steepness * lane.time)
+        slack = self.relaxation * lead / (1 + self.steepness * lane.time)
         slack = xp.where(slack > allowed * gain, slack, 0.0)
         return (reading, slack), xp.maximum(allowed, slack / (gain + 1e-300))
 
@@ -57,9 +57,9 @@ class Lookout(NamedTuple):
         if not reading.logits:  # a linear measure is as accurate as the weights
             return length
         sizes = [abs(term) for term in reading.rate[-2:]]
-        for_rate = haste(sizes, allowed * self.measure.gain + 1e-300, ORDER)
+        for_rate = inverse_step(sizes, allowed * self.measure.gain + 1e-300, ORDER)
         # Over a long step, a small error in the rate would add up to a false fall.
-        for_value = xp.where(slack > 0, 0.0, haste(sizes, xp.asarray(TOLERANCE), ORDER + 1))
+        for_value = xp.where(slack > 0, 0.0, inverse_step(sizes, xp.asarray(TOLERANCE), ORDER + 1))
         length = xp.minimum(length, 1 / xp.maximum(for_rate, for_value))
         for logit in reading.logits:
             length = _before_turn(logit, length)
@@ -68,7 +68,7 @@ class Lookout(NamedTuple):
     def record(
         self, seen: tuple[Reading, Array], before: Lanes, after: Lanes, length: Array, speed: Array
     ) -> tuple[tuple[Array, ...], Array]:
-        xp, old, (reading, slack) = namespace(length), Notes.of(before), seen
+        xp, old, (reading, slack) = namespace(length), Tracked.of(before), seen
         when, rate = _highest(reading.rate, length, refinements=3)
         is_new = old.peak.is_beaten_by(rate, before.time) & (length > 0)
         time = xp.where(when == length, after.time, before.time + when)
@@ -87,10 +87,10 @@ class Lookout(NamedTuple):
         undecided = perhaps & ~surely & (after.time >= self.until)
         rivalled = _ceiling(reading.rate, length) + error > old.peak.rate
         in_doubt = (error > 0) & (length > 0) & (rivalled | undecided)
-        notes = Notes(
+        tracked = Tracked(
             peak, xp.where(certified, 1.0, old.certified), xp.where(in_doubt, xp.inf, error)
         )
-        return notes.flat(), certified | in_doubt
+        return tracked.flat(), certified | in_doubt
 
 
 def _before_turn(logit: Reading, length: Array) -> Array:
@@ -101,7 +101,7 @@ def _before_turn(logit: Reading, length: Array) -> Array:
     xp = namespace(length)
     towards = xp.where(logit.value > 0, -1.0, 1.0)
     speed = _ceiling(antiderivative(0, [towards * term for term in logit.rate])[1:], length)
-    room = xp.maximum(abs(logit.value) - NEGLIGIBLE, STRIDE / 2)
+    room = xp.maximum(abs(logit.value) - NEGLIGIBLE, MOST_CLIMB / 2)
     return xp.minimum(length, 1 / (speed / room).max(axis=0, initial=1e-300))
 
 

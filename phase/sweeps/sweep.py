@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dynamics.batch import choose_engine
-from dynamics.model import MaxEnt, model_of
+from dynamics.model import MaxEnt, Model, model_of
 from dynamics.tasks import Task
 from dynamics.util import Columns, Floats, Ints, Tabular, checks, named_columns, run_jobs
 
 from ..peaks import Findings, Peak, horizon
-from .jobs import Job, Plan
+from .jobs import Job, SweepWorker
 from .proportions import Share
 
 FIELDS = tuple(f.name for f in fields(Findings) if f.name != "measure")
@@ -67,10 +67,27 @@ def sweep(
     client). `compiled` says whether to use JAX; by default it is used for large jobs only.
     `progress` is called with the number of starts just finished.
     """
-    model = model_of(task, learner)
-    gauge, rows = model.gauge(measure), model.starts(starts)
-    engine = choose_engine(model, len(rows), compiled, gauge.measure)
-    plan = Plan(gauge, model.basis, horizon(gauge, until), engine)
+    options: dict[str, Any] = {"executor": executor, "compiled": compiled, "progress": progress}
+    return sweep_part(model_of(task, learner), starts, measure, until, **options)
+
+
+def sweep_part(
+    model: Model,
+    starts: Any,
+    measure: str,
+    until: float | None,
+    *,
+    whole_job: int | None = None,
+    executor: Any = None,
+    compiled: bool | None = None,
+    progress: Callable[[int], Any] | None = None,
+) -> Sweep:
+    """`sweep`, as one of several calls with about `whole_job` starts in all."""
+    measured, rows = model.measured(measure), model.starts(starts)
+    engine = choose_engine(
+        model, len(rows), compiled, measure=measured.measure, whole_job=whole_job
+    )
+    worker = SweepWorker(measured, model.basis, horizon(measured, until), engine)
     found = {name: np.empty(len(rows), bool if name in FLAGS else float) for name in FIELDS}
     kept = np.empty_like(rows)
 
@@ -84,8 +101,8 @@ def sweep(
     def run_pass(places: Sequence[Any], lanes: Sequence[Floats | None]) -> tuple[Ints, Floats]:
         """Runs a job for each slice or list of rows. Returns those unfinished, and their lanes."""
         jobs = (Job(rows[where], each) for where, each in zip(places, lanes, strict=True))
-        threads = plan.engine.threaded and len(places) > 1
-        results = run_jobs(plan.on_lanes, jobs, executor, threads=threads)
+        threads = worker.engine.threaded and len(places) > 1
+        results = run_jobs(worker.on_lanes, jobs, executor, threads=threads)
         remains = []
         for where, (findings, slow, rest) in zip(places, results, strict=True):
             store(where, findings, len(findings["time"]) - len(slow))
@@ -101,6 +118,8 @@ def sweep(
 
     # What lanes cannot finish is stiff, and goes to an implicit solver.
     rest = (Job(rows[k], None if lanes is None else lanes[:, i]) for i, k in enumerate(left))
-    for k, findings in zip(left, run_jobs(plan.alone, rest, executor, threads=False), strict=True):
+    for k, findings in zip(
+        left, run_jobs(worker.alone, rest, executor, threads=False), strict=True
+    ):
         store(k, findings, 1)
-    return Sweep(**found, measure=measure, starts=kept, task=task)
+    return Sweep(**found, measure=measure, starts=kept, task=model.task)

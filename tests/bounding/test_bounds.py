@@ -3,7 +3,7 @@ from importlib import import_module
 import numpy as np
 import pytest
 from cases import Textbook, poster_task, random_learner, random_task, seeds
-from hypothesis import given
+from hypothesis import assume, given
 
 import dynamics as dy
 import phase as ph
@@ -49,13 +49,13 @@ def test_the_peak_ratio_is_never_exceeded(seed):
     task, radius = poster_task(rng), rng.choice([0.02, 0.1, 0.3])
     learner = dy.MaxEnt(dy.GaussianPrior(0, 2) if seed % 2 else None)
     limit = dy.bounds(task, radius, learner=learner).peak_ratio
-    if np.isfinite(limit):
-        starts = sphere(rng, task, radius, 40, learner)
-        assert ph.sweep(task, starts, learner=learner).ratio.max() <= limit
-        # The proof bounds the alignment at t = 0, which is the sharper thing to check.
-        at = dy.ensemble(task, starts, times=[0], learner=learner)
-        ceiling = np.linalg.norm(Textbook(task).d) * np.linalg.norm(at.velocity, axis=-1)
-        assert (ceiling / at.rate).max() <= limit + 1e-9
+    assume(np.isfinite(limit))
+    starts = sphere(rng, task, radius, 40, learner)
+    assert ph.sweep(task, starts, learner=learner).ratio.max() <= limit
+    # The proof bounds the alignment at t = 0, which is the sharper thing to check.
+    at = dy.ensemble(task, starts, times=[0], learner=learner)
+    ceiling = np.linalg.norm(Textbook(task).d) * np.linalg.norm(at.velocity, axis=-1)
+    assert (ceiling / at.rate).max() <= limit + 1e-9
 
 
 @given(seeds)
@@ -103,9 +103,9 @@ def test_no_start_in_the_safe_ball_is_abrupt(seed):
     learner = dy.MaxEnt(dy.GaussianPrior(0.2, 1) if seed % 3 == 0 else None)
     centre = rng.normal(0, 0.5, len(task.constraints)) * (seed % 5 == 0)
     radius = min(dy.safe_radius(task, centre, learner=learner), 5)
-    if radius:
-        starts = centre + sphere(rng, task, radius, 60, learner)
-        assert not ph.sweep(task, starts, learner=learner).abrupt.any()
+    assume(radius > 0)
+    starts = centre + sphere(rng, task, radius, 60, learner)
+    assert not ph.sweep(task, starts, learner=learner).abrupt.any()
 
 
 def test_the_safe_radius_beats_the_one_from_global_constants():

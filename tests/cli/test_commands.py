@@ -4,18 +4,20 @@ import signal
 import subprocess
 import sys
 import time
+from importlib import import_module
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
 import writers
+from cases import needs_jax, posix_only
 
 import dynamics as dy
 import phase as ph
-from dynamics.batch import jax_loop as compiled_lanes
-from phase import studies as evidence
-from phase.cli import arguments, main, sweep
+from phase.cli import arguments, main
+from phase.studies import NAMED_LEARNERS
+from phase.sweeps import streaming
 
 ROWS = [
     ["", "", "", "Max(C,V)", "*Coda=2"],
@@ -116,7 +118,7 @@ def test_a_start_from_another_sheet(cli, tmp_path):
 
 
 def test_sweep_streams_the_same_results_as_python(cli, monkeypatch):
-    monkeypatch.setattr(sweep, "WEIGHTS_AT_ONCE", 400)
+    monkeypatch.setattr(streaming, "WEIGHTS_AT_ONCE", 400)
     found = cli("sweep --noise 3 --starts 250 --seed 4 --out peaks.csv --json")
     task = dy.examples.four_candidates()
     wanted = ph.sweep(task, dy.noisy_starts(task, 3, 250, seed=4))
@@ -127,7 +129,6 @@ def test_sweep_streams_the_same_results_as_python(cli, monkeypatch):
     assert found["accuracy"]["recovery"]["count"] == table["accuracy:recovery"].sum()
 
 
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and pipes")
 SWEEP = [sys.executable, "-m", "phase", "sweep", "--measure", "log_odds", "--out", "peaks.csv"]
 
 
@@ -201,7 +202,7 @@ def test_portraits(cli, tmp_path, kind):
 
 
 def test_every_learner_can_be_simulated(cli):
-    assert set(arguments.LEARNERS) == set(evidence.LEARNERS)
+    assert set(arguments.LEARNERS) == set(NAMED_LEARNERS)
     for name in arguments.LEARNERS:
         found = cli(f"simulate --learner {name} --start 6,-6,0,0 --runs 20 --json")
         assert found["accuracy"][-1] > 0.7 > found["accuracy"][0]
@@ -249,7 +250,9 @@ def test_a_result_never_replaces_its_own_input(cli, tmp_path):
         ("search --example four", False),
     ],
 )
+@needs_jax
 def test_a_command_compiles_only_where_that_pays(cli, line, compiles):
-    with patch.object(compiled_lanes, "advance", wraps=compiled_lanes.advance) as advance:
+    jax_loop = import_module("dynamics.batch.jax_loop")
+    with patch.object(jax_loop, "advance_on_jax", wraps=jax_loop.advance_on_jax) as advance:
         cli(line)
     assert advance.called == compiles

@@ -16,7 +16,6 @@ from hypothesis import strategies as st
 import dynamics as dy
 import phase as ph
 from dynamics.files import workbook
-from dynamics.util import results as tables
 
 ROWS = [
     ["Input", "Output", "Frequency", "*Coda", "Max(C, V)", "Dep-é"],
@@ -28,18 +27,6 @@ ROWS = [
 ]
 OTSOFT = [["", "", "", *ROWS[0][3:]], ["", "", "", "NC", "M", "D"], *ROWS[1:]]
 CLEAN = writers.delimited(ROWS)
-
-
-@pytest.fixture
-def save(tmp_path):
-    def write(content, name="grammar.txt"):
-        path = tmp_path / name
-        if isinstance(content, list):
-            content = writers.delimited(content)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return write
 
 
 def assert_is_the_sample(task):
@@ -233,7 +220,8 @@ def test_old_praat_files_and_their_decorations(save):
     assert (task.frequencies.tolist(), task.scores.tolist()) == ([4, 0], [[0, -2], [-1, 0]])
     with pytest.raises(ValueError, match=r"pairs\.txt: line 4: the grammar has no candidate 'c'"):
         dy.read_tableau(
-            grammar, distribution=save(pairs.read_text().replace('"a" 3', '"c" 3'), "pairs.txt")
+            grammar,
+            distribution=save(pairs.read_text("utf-8").replace('"a" 3', '"c" 3'), "pairs.txt"),
         )
 
 
@@ -401,46 +389,6 @@ def test_any_bytes_give_a_result_or_a_clear_error(data, changes):
                 )
 
 
-AWKWARD = ["=SUM(A1)", "a, b", 'say "ʃ"', "'+x", "time", "-ed"]
-
-
-@pytest.mark.parametrize("kind", ["csv", "json"])
-def test_names_survive_export_and_stay_text(tmp_path, kind):
-    task = dy.Task.from_scores(np.eye(6), training=np.arange(1, 7), constraints=AWKWARD)
-    path, best = tmp_path / f"table.{kind}", dy.equilibrium(task)
-    for result in (
-        dy.integrate(task, times=[0, 1]),
-        ph.sweep(task, [np.arange(6) * 9, np.zeros(6)]),
-        best,
-    ):
-        result.save(path)
-        if kind == "csv":
-            cells = [cell for row in csv.reader(path.open(encoding="utf-8-sig")) for cell in row]
-            assert not any(cell.startswith(("=", "+", "-e")) for cell in cells)
-        if result is not best:
-            wanted = result.to_pandas()
-            assert [name.split(":")[1] for name in wanted.columns[-6:]] == AWKWARD
-            found = (
-                pd.read_csv(path) if kind == "csv" else pd.DataFrame(json.loads(path.read_bytes()))
-            )
-            wanted = wanted if kind == "csv" else wanted.replace(np.inf, np.nan)
-            pd.testing.assert_frame_equal(found, wanted)
-    assert dy.read_weights(path) == dict(zip(AWKWARD, best.weights, strict=True))
-
-
-def test_an_interrupted_write_leaves_the_older_file_alone(save, tmp_path):
-    def parts():
-        yield {"x": np.arange(50_000)}
-        raise KeyboardInterrupt
-
-    older = save("precious", "table.csv")
-    for path in older, tmp_path / "new.json":
-        with pytest.raises(KeyboardInterrupt):
-            tables.write_table(path, parts())
-    assert list(tmp_path.iterdir()) == [older]
-    assert older.read_text() == "precious"
-
-
 MISREAD, STORED = Path(__file__).with_name("misread"), Path(__file__).with_name("stored")
 CAUSES = {
     "failed-lookup.xlsx": "line 2, cell 3: .*#N/A",
@@ -453,7 +401,9 @@ CAUSES = {
 
 
 @pytest.mark.parametrize(
-    "case", json.loads((MISREAD / "expected.json").read_text()), ids=lambda case: case["file"]
+    "case",
+    json.loads((MISREAD / "expected.json").read_text("utf-8")),
+    ids=lambda case: case["file"],
 )
 def test_files_that_are_easy_to_misread(case):
     path, pairs = MISREAD / case["file"], case.get("distribution")

@@ -9,7 +9,7 @@ from scipy.optimize import brentq, minimize
 from scipy.special import expit
 
 import dynamics as dy
-from dynamics.fitting import infinite_optimum as escape
+from dynamics.fitting import infinite_optimum
 
 FLOOR = dy.MaxEnt(nonnegative=True)
 
@@ -214,5 +214,5 @@ def test_many_floored_weights_escape_as_a_few_do(monkeypatch):
     violations = np.random.default_rng(0).integers(0, 3, (5, 40))
     task = dy.Task.from_violations(violations, training=[3, 1, 0, 0, 0])
     wanted = dy.equilibrium(task, learner=FLOOR).escape
-    monkeypatch.setattr(escape, "MOST_WALLS", 0)
+    monkeypatch.setattr(infinite_optimum, "MOST_WALLS", 0)
     np.testing.assert_allclose(dy.equilibrium(task, learner=FLOOR).escape, wanted, atol=1e-6)

@@ -4,7 +4,6 @@ from cases import Textbook, random_learner, random_task, reference, seeds, task_
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy.optimize import brentq, minimize_scalar
-from scipy.stats import binomtest
 
 import dynamics as dy
 import phase as ph
@@ -195,7 +194,7 @@ def test_narrow_peaks_are_found_among_pairs_too_many_to_list(monkeypatch):
     listed = ph.sweep(
         dy.Task.from_scores(scores, legal=range(4)), [start], measure="accuracy", compiled=False
     )
-    monkeypatch.setattr(measures, "CROWDED", 1)
+    monkeypatch.setattr(measures, "MOST_LISTED", 1)
     summed = ph.find_peak(dy.Task.from_scores(scores, legal=range(4)), start, measure="accuracy")
     assert summed.abrupt
     assert (summed.rate, summed.time) == pytest.approx((listed.rate[0], listed.time[0]), rel=1e-6)
@@ -224,9 +223,3 @@ def test_of_tied_peaks_the_earliest_stands():
             assert (peak.time, peak.rate) == pytest.approx(
                 (2 * first.time, first.rate / 4), rel=1e-5
             )
-
-
-@pytest.mark.parametrize(("count", "total"), [(0, 20), (7, 20), (20, 20)])
-def test_intervals_are_wilsons(count, total):
-    wanted = binomtest(count, total).proportion_ci(method="wilson")
-    assert ph.Share(count, total).interval == pytest.approx(wanted)

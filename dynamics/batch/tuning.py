@@ -1,0 +1,108 @@
+"""The choice of engine: one start at a time, NumPy or JAX, and in blocks of what size.
+
+Every such choice is made here, from the task and the size of the job, and never from the workers.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..model import Accuracy, Flow, Measure, Model, Ragged
+from ..solvers import suits_collocation
+from ..util import is_sparse, jax_is_installed, jax_is_usable
+from .harmony_coordinates import lane_coordinates
+from .scheduler import Engine
+
+MOST_SINGLY = 8  # starts: a step of lanes has the overhead of that many steps of LSODA
+MAX_HEIGHT = 200_000  # candidates or test pairs: beyond it, a block takes too much memory
+# Loading JAX and compiling take about three seconds. In Python that is paid once for many calls,
+# so it is done early. A caller who knows the whole job pays only if NumPy would take longer.
+MOST_ON_NUMPY = 256  # starts
+COMPILING_COST = 250_000  # starts × height, at about 10 µs each on NumPy
+COMPILING_COST_IN_TOKENS = 500_000  # for a discrete learner, whose loop compiles sooner
+
+
+def choose_engine(
+    model: Model,
+    count: int,
+    compiled: bool | None,
+    *,
+    measure: Measure | None = None,
+    outputs: int = 1,
+    whole_job: int | None = None,
+) -> Engine | None:
+    """The engine for `count` starts, or None if they are better solved one at a time.
+
+    A sweep gives its `measure`, and an ensemble its number of `outputs`. `whole_job` is the number
+    of starts over all the caller's calls, if it knows that.
+    """
+    if is_sparse(model.flow.scores) or _height(model.flow, measure) > MAX_HEIGHT:
+        return None
+    height = _height(model.compact, measure)
+    if compiled is None and whole_job is not None:
+        steps = 1 if model.flow.certifiable else 5  # with no certificate, lanes run to the horizon
+        compiled = (
+            None
+            if whole_job <= MOST_SINGLY
+            else whole_job * steps * max(height, 8) >= COMPILING_COST
+        )
+    if compiled is None:
+        # Lanes stop at every output, while a single solve interpolates, which wins on a large task.
+        interpolates = outputs > 100 and model.compact.scores.shape[1] > 1000
+        if count <= (MOST_ON_NUMPY if interpolates else MOST_SINGLY):
+            return None
+        compiled = count > MOST_ON_NUMPY or count * height > COMPILING_COST
+
+    coordinates = lane_coordinates(model)
+    height = _height(coordinates.flow, measure)
+    # Collocation finishes a small task's lane quickly; LSODA takes longer over any other.
+    handover = 40 if suits_collocation(model.compact) else 300
+    if not (compiled and jax_is_installed()):
+        width = int(np.clip(16_000 // height, 4, 2000))
+        threaded = height > 4000  # on small arrays, threads would only fight over Python's lock
+        return Engine(coordinates, False, threaded, width, 16 * width, handover // 10)
+    width, capacity, fused = _compiled_block(coordinates.flow, height, is_sweep=measure is not None)
+    return Engine(
+        coordinates,
+        True,
+        True,
+        width,
+        capacity,
+        handover * (3 if fused and handover < 300 else 1),
+        fused,
+    )
+
+
+def _compiled_block(flow: Flow, height: int, is_sweep: bool) -> tuple[int, int, bool]:
+    """Lanes in a block, lanes in a job, and whether a step is one kernel."""
+    capacity = int(np.clip(50_000 // height, 128, 8192))
+    if jax_is_usable():
+        from . import xla_options
+
+        if xla_options.on_gpu():  # wide enough to fill the device
+            width = int(np.clip(2**22 // height, 32, 2**16))
+            return width, 4 * width, False
+        # A fused kernel cannot scatter, and multiplies well only up to these sizes.
+        scatters = isinstance(flow.inputs, Ragged) or flow.hidden
+        if height <= 128 and not scatters and xla_options.can_fuse():
+            return (40 if height <= 32 else 24), capacity, True
+    # A wider block of a sweep would outgrow the cache, with too few scores to gain by sharing them.
+    if is_sweep and height > 2500 and flow.scores.shape[0] <= 24:
+        return 4, capacity, False
+    # An odd multiple of 8, since rows a power of two apart compete for the same cache lines.
+    return 8 * (int(np.clip(400 // height, 1, 33)) | 1), capacity, False
+
+
+def _height(flow: Flow, measure: Measure | None) -> int:
+    """The rows in a lane's largest array."""
+    pairs = 0
+    if isinstance(measure, Accuracy):  # a convolution gives too few terms for a Taylor step
+        pairs = MAX_HEIGHT + 1 if measure.convolved else len(measure.weight)
+    return max(*flow.scores.shape, pairs)
+
+
+def compiles_updates(flow: Flow, tokens_each: int, runs: int, compiled: bool | None) -> bool:
+    """Whether a discrete learner's loop runs on JAX. A few runs cost NumPy as much as ten."""
+    if is_sparse(flow.scores) or not jax_is_installed():
+        return False
+    return tokens_each * max(runs, 10) >= COMPILING_COST_IN_TOKENS if compiled is None else compiled

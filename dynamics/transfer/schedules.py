@@ -1,0 +1,77 @@
+"""Learning several tasks in turn."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+
+from ..model import MaxEnt, model_of
+from ..solvers import Curves, integrate
+from ..tasks import Start, Task
+from ..util import Columns, Floats, Tabular, named_columns
+from .matching import effective_names, rearranged, require_overlap, shared_names
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Phases(Tabular):
+    """One curve across several tasks. Each switch is in `times` twice: before, and after."""
+
+    times: Floats
+    switches: Floats
+    phase: Floats
+    log_odds: Floats
+    accuracy: Floats
+    weights: Floats
+    constraints: tuple[str, ...] = field(repr=False)  # of all the tasks
+
+    def columns(self) -> Columns:
+        names = ("phase", "log_odds", "accuracy")
+        table = {"time": self.times} | {name: getattr(self, name) for name in names}
+        return table | dict(named_columns("weight", self.constraints, self.weights))
+
+
+def train_in_phases(
+    phases: Sequence[tuple[Task, float]],
+    start: Start = None,
+    *,
+    tested_on: Task | None = None,
+    learner: MaxEnt | None = None,
+) -> Phases:
+    """Learn each task for its duration, in turn. Constraints are matched by name.
+
+    `start` is for the first task. The curve is each phase's own test, or that of `tested_on`.
+    """
+    if not phases:
+        raise ValueError("phases needs at least one (task, duration)")
+    tasks = [task for task, _ in phases]
+    *own, tested = shared_names([*tasks, tested_on or tasks[0]])
+    names = tuple(dict.fromkeys(chain(*own)))
+    effective = [*map(effective_names, tasks, own)]
+    if tested_on is not None:
+        require_overlap(set(chain(*effective)), effective_names(tested_on, tested))
+    elif len(tasks) > 1 and sum(map(len, effective)) == len(set(chain(*effective))):
+        require_overlap(*effective[:2])
+
+    def parts() -> Iterator[tuple[Floats, ...]]:
+        now, began = rearranged(tasks[0].weights(start), own[0], names), 0.0
+        for k, (task, duration) in enumerate(phases):
+            inherited = rearranged(now, names, own[k])
+            run = integrate(task, inherited, until=duration, learner=learner)
+            weights = now + rearranged(run.weights - inherited, own[k], names)
+            judge, judged = (task, own[k]) if tested_on is None else (tested_on, tested)
+            shown = Curves(run.times, rearranged(weights, names, judged), model_of(judge))
+            yield (
+                began + run.times,
+                np.full(len(weights), k),
+                shown.log_odds,
+                shown.accuracy,
+                weights,
+            )
+            now, began = weights[-1], began + duration
+
+    times, phase, log_odds, accuracy, weights = map(np.concatenate, zip(*parts(), strict=True))
+    switches = np.cumsum([float(duration) for _, duration in phases])[:-1]
+    return Phases(times, switches, phase, log_odds, accuracy, weights, names)
