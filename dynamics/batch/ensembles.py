@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..model import Flow, MaxEnt, Scale, WeightSpace, model_of
 from ..solvers import DEFAULT_ATOL, DEFAULT_RTOL, Curves, Stepper, Work, output_times, sample
-from ..tasks import Task
-from ..util import Floats, Ints, checks, run_jobs
+from ..tasks import Starts, Task
+from ..util import Floats, Ints, Workers, checks, run_jobs
 from .euler_transform import euler_transform_for
 from .scheduler import Engine, unfinished
 from .taylor_step import Lanes, Problem, unpacked
@@ -20,18 +19,43 @@ from .tuning import choose_engine
 
 def ensemble(
     task: Task,
-    starts: Any,
+    starts: Starts,
     *,
     times: ArrayLike | None = None,
     until: float | None = None,
     learner: MaxEnt | None = None,
-    executor: Any = None,
+    executor: Workers = None,
     compiled: bool | None = None,
 ) -> Curves:
-    """`integrate` from each row of `starts`. The results have starts as their first axis.
+    """Follow many learners through time at once.
 
-    The work goes to all cores, or to `executor` (any ``concurrent.futures.Executor``, or a Dask
-    client). `compiled` says whether to use JAX; by default it is used for large jobs only.
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    starts
+        One start in each row. A data frame goes by its column names.
+    times, until
+        The times to report, or the last of 201 even times (100 by default).
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+    executor
+        Any ``concurrent.futures.Executor``, or a Dask client. By default, all the cores here.
+    compiled
+        Whether to use JAX. By default it is used for large jobs only.
+
+    Returns
+    -------
+    Curves
+        With the starts as their first axis.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.examples.four_candidates()
+    >>> dy.ensemble(task, [[0, 0, 0, 0], [6, -6, 0, 0]], times=[10]).accuracy.round(2)
+    array([[0.89],
+           [0.61]])
     """
     model = model_of(task, learner)
     rows, reported = model.starts(starts), output_times(times, until)

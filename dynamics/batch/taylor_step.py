@@ -47,7 +47,7 @@ class Observer(Protocol):
     def record(
         self, seen: Any, before: Lanes, after: Lanes, length: Array, speed: Array
     ) -> tuple[tuple[Array, ...], Array]:
-        """Its new tracked after a step that ends at `speed`, and which lanes may stop."""
+        """What it tracks, after a step that ends at `speed`, and which lanes may stop."""
 
 
 class Problem(NamedTuple):

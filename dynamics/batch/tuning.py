@@ -85,7 +85,7 @@ def _compiled_block(flow: Flow, height: int, is_sweep: bool) -> tuple[int, int, 
         # A fused kernel cannot scatter, and multiplies well only up to these sizes.
         scatters = isinstance(flow.inputs, Ragged) or flow.hidden
         if height <= 128 and not scatters and xla_options.can_fuse():
-            return (40 if height <= 32 else 24), capacity, True
+            return (64 if height <= 4 else 32 if height <= 32 else 24), capacity, True
     # A wider block of a sweep would outgrow the cache, with too few scores to gain by sharing them.
     if is_sweep and height > 2500 and flow.scores.shape[0] <= 24:
         return 4, capacity, False

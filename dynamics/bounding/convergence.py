@@ -21,7 +21,24 @@ from .smoothness import require_certifiable
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Convergence(Result):
-    distance: float  # from the start to the equilibrium; infinite if that is
+    """Bounds on one learner's progress: `likelihood_gap`, `speed` and `earliest_time`.
+
+    Attributes
+    ----------
+    distance
+        From the start to the equilibrium; infinite if that is.
+    initial_speed
+        ‖g(0)‖.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.examples.four_candidates()
+    >>> print(dy.convergence(task).speed(100).round(3))
+    0.056
+    """
+
+    distance: float
     initial_speed: float
     _distances: Floats = field(repr=False)  # from the start to each u
     _shortfalls: Floats = field(repr=False)  # L* − L(u)
@@ -53,7 +70,34 @@ def _least(levels: Floats, costs: Floats, t: ArrayLike) -> Floats:
 
 
 def convergence(task: Task, start: Start = None, *, learner: MaxEnt | None = None) -> Convergence:
-    """Bounds on the learner from `start`. They are finite even where the optimum is not."""
+    """Bounds on how quickly a learner converges, with no integration.
+
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    start
+        The weights at t = 0: an array, or a mapping from constraint names with the rest 0.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+
+    Returns
+    -------
+    Convergence
+        They are finite even where the optimum is not.
+
+    Notes
+    -----
+    For any weights u, L(u) − L(w(t)) ≤ ‖w(0) − u‖² / (2t). The best u on the way to the optimum is
+    used.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.examples.four_candidates()
+    >>> print(dy.convergence(task).likelihood_gap(100).round(3))
+    0.091
+    """
     model = model_of(task, learner, reduce=False)
     require_certifiable(model, "bounds on convergence")
     origin, best = model.start(start), equilibrium(task, start, learner=learner)

@@ -14,28 +14,90 @@ from .smoothness import Smoothness, require_certifiable, smoothness
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Bounds(Result):
-    """Limits that hold at all times. One that does not apply is infinite; `refused` says why."""
+    """Limits that hold at all times, for any two learners that start near each other.
+
+    Attributes
+    ----------
+    distance
+        δ, between their starts.
+    log_odds_gap, accuracy_gap, rate_gap
+        The most that these read-outs can differ.
+    peak_ratio
+        The most that the peak rate can be of the initial rate, for a start within δ of zero.
+    refused
+        Why a bound does not apply, by its name. Such a bound is infinite.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.examples.four_candidates()
+    >>> dy.bounds(task, 0.1, learner=dy.MaxEnt(nonnegative=True)).refused["rate_gap"]
+    'a floor makes the rate jump'
+    """
 
     distance: float
     log_odds_gap: float
     accuracy_gap: float
     rate_gap: float
-    peak_ratio: float  # of the log-odds' peak rate to its initial rate, for starts around zero
+    peak_ratio: float
     refused: dict[str, str] = field(default_factory=dict)
 
 
 def distance(
     task: Task, start: Start, other: Start = None, *, learner: MaxEnt | None = None
 ) -> float:
-    """From `start` to `other` (zero), leaving out the directions that change no probability."""
+    """How far apart two starts are, leaving out the directions that change no probability.
+
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    start
+        The weights at t = 0: an array, or a mapping from constraint names with the rest 0.
+    other
+        Another start. The default is zero.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+
+    Returns
+    -------
+    float
+        The distance that the bounds use. Under a prior or a floor, every direction counts.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.examples.four_candidates()
+    >>> round(dy.distance(task, [5, 5, 5, 5]), 9)
+    0.0
+    """
     model = model_of(task, learner, reduce=False)
     return float(model.distance(model.start(start) - model.start(other)))
 
 
 def premise(task: Task, start: Start = None, *, learner: MaxEnt | None = None) -> float | None:
-    """α, if g(0) = α d with α > 0, and otherwise None.
+    """Whether Proposition 2 applies, so that the log-odds never rise faster than at first.
 
-    That is Proposition 2's premise: where it holds, the log-odds never rise faster than at first.
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    start
+        The weights at t = 0: an array, or a mapping from constraint names with the rest 0.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+
+    Returns
+    -------
+    float or None
+        α, if the initial velocity is α d with α > 0.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.examples.four_candidates()
+    >>> round(dy.premise(task), 9), dy.premise(task, [1, 0, 0, 0])
+    (0.5, None)
     """
     model = model_of(task, learner, reduce=False)
     measure = model.measure("log_odds")
@@ -48,7 +110,33 @@ def premise(task: Task, start: Start = None, *, learner: MaxEnt | None = None) -
 
 
 def bounds(task: Task, distance: float, *, learner: MaxEnt | None = None) -> Bounds:
-    """What holds for any two learners that start within `distance` of each other."""
+    """How much the start can matter, with no integration.
+
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    distance
+        δ, between two starts, as `distance` measures it.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+
+    Returns
+    -------
+    Bounds
+        ‖d‖ δ for the log-odds, D δ / 4 for proportion correct, and ‖d‖ β δ for the rate.
+
+    Notes
+    -----
+    Two learners never drift apart, since the objective is concave. docs/bounds.md has the proofs.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.examples.four_candidates()
+    >>> round(dy.bounds(task, 0.5).log_odds_gap, 3)
+    0.5
+    """
     model = model_of(task, learner, reduce=False)
     require_certifiable(model, "bounds from initial distance")
     delta = checks.positive(distance, "distance", or_zero=True)

@@ -17,9 +17,28 @@ ALLOWANCE = 0.999  # for checking the conditions at the solver's steps, not at e
 
 
 def safe_radius(task: Task, around: Start = None, *, learner: MaxEnt | None = None) -> float:
-    """No start within this distance of `around` (zero) has an abrupt log-odds curve.
+    """The radius of a ball of starts, none of which has abrupt log-odds.
 
-    It is 0 where nothing can be proved, as when `around` is itself abrupt.
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    around
+        Its centre. The default is zero.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+
+    Returns
+    -------
+    float
+        A proved radius. It is 0 where nothing can be proved, as when the centre is abrupt.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.examples.four_candidates()
+    >>> round(dy.safe_radius(task), 2)
+    0.29
     """
     model = model_of(task, learner)
     require_certifiable(model, "a safe radius")

@@ -14,7 +14,7 @@ from ..fitting import equilibrium
 from ..model import Learner, MaxEnt, Model, NoisyHG, StochasticOT, layout_of, model_of
 from ..solvers import Curves, integrate, time_table
 from ..tasks import Start, Task
-from ..util import Columns, Floats, Ints, SolverError, Tabular, checks, dense, run_jobs
+from ..util import Columns, Floats, Ints, SolverError, Tabular, Workers, checks, dense, run_jobs
 from . import update_rules
 from .noisy_measures import noisy_measures
 from .run_loop import RunSettings, run_block
@@ -30,9 +30,31 @@ _CHOICES: dict[type, Any] = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Simulation(Tabular):
-    """Runs of a discrete learner, with runs as the first axis and saved times as the second."""
+    """Runs of a discrete learner, with runs as the first axis and saved times as the second.
 
-    times: Floats  # the learning rate times `updates`, so comparable with the ODE's
+    Its read-outs are `log_odds` and `accuracy` and, for MaxEnt, `probabilities` and
+    `log_likelihood`. `limit` is the ODE from the same start.
+
+    Attributes
+    ----------
+    times
+        The learning rate times `updates`, so comparable with the ODE's.
+    updates
+        How many had been made at each saved time.
+    weights
+        By run, time and constraint.
+    learner, learning_rate, batch
+        As given to `simulate`.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.examples.four_candidates()
+    >>> dy.simulate(task, updates=100, saves=3).times
+    array([ 0.,  5., 10.])
+    """
+
+    times: Floats
     updates: Ints
     weights: Floats
     learner: Learner
@@ -94,14 +116,45 @@ def simulate(
     runs: int = 100,
     seed: int | None = 0,
     saves: int = 101,
-    executor: Any = None,
+    executor: Workers = None,
     compiled: bool | None = None,
 ) -> Simulation:
-    """Run `learner` for `updates` updates, each the mean over `batch` sampled tokens.
+    """Run a learner that updates on sampled tokens.
 
-    ``batch=None`` is the Delta rule on the whole distribution. The weights are kept at `saves`
-    evenly spaced moments. A run depends only on `seed` and its own number. `executor` and
-    `compiled` are as for `ensemble`.
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    start
+        The weights at t = 0: an array, or a mapping from constraint names with the rest 0.
+    learner
+        `MaxEnt` (the default), `NoisyHG` or `StochasticOT`.
+    learning_rate
+        η.
+    updates, batch
+        How many updates, and of how many tokens each is the mean. ``batch=None`` is the Delta rule
+        on the whole distribution.
+    runs, seed
+        A run depends only on the seed and its own number.
+    saves
+        The number of evenly spaced moments at which the weights are kept.
+    executor
+        Any ``concurrent.futures.Executor``, or a Dask client. By default, all the cores here.
+    compiled
+        Whether to use JAX. By default it is used for large jobs only.
+
+    Returns
+    -------
+    Simulation
+        The weights and curves of every run.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.examples.four_candidates()
+    >>> runs = dy.simulate(task, updates=100)
+    >>> print(runs.accuracy[:, -1].mean().round(1))
+    0.9
     """
     learner = learner or MaxEnt()
     if type(learner) not in _CHOICES:
@@ -147,7 +200,27 @@ def simulate(
 
 
 def stability_limit(task: Task, *, learner: MaxEnt | None = None) -> float:
-    """The learning rate above which the batch Delta rule cannot settle: 2 / H's top eigenvalue."""
+    """The learning rate above which the batch Delta rule cannot settle.
+
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+
+    Returns
+    -------
+    float
+        2 over the top eigenvalue of H at the optimum.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.examples.four_candidates()
+    >>> round(dy.stability_limit(task), 6)
+    4.0
+    """
     require_certifiable(model_of(task, learner, reduce=False), "a stability limit")
     fastest = equilibrium(task, learner=learner).rates.max(initial=0)
     return float(2 / fastest) if fastest else np.inf

@@ -10,7 +10,27 @@ from .numerals import read_numbers
 
 
 def read_pairs(path: FilePath) -> list[tuple[Any, ...]]:
-    """Pairs for `Task.with_test`, from lines of input, right item, wrong item and any weight."""
+    """Test pairs from lines of input, right item, wrong item and perhaps a weight.
+
+    Parameters
+    ----------
+    path
+        The file to read.
+
+    Returns
+    -------
+    list
+        For `Task.with_test`.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> from pathlib import Path
+    >>> task = dy.examples.dutch_syllables()
+    >>> _ = Path("pairs.csv").write_text("CVC,CVC,CV\\nVC,VC,V")
+    >>> task.with_test(dy.read_pairs("pairs.csv")).test.pair_count
+    2
+    """
     with naming_file(path):
         grid = split(decode(read_bytes(path)))
         rows = [[cell.strip() for cell in row] for row in grid.rows]

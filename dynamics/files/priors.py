@@ -24,10 +24,28 @@ _TO_SD: dict[str, Callable[[Floats], Floats]] = {
 
 
 def read_prior(path: FilePath, *, spread: str | None = None) -> GaussianPrior:
-    """A prior from lines of name, μ and either σ or σ².
+    """A prior from lines of name, μ and spread.
 
-    Unless a header says which, `spread` must: ``"sd"`` as in maxent.ot, or ``"variance"`` as in
-    the MaxEnt Grammar Tool.
+    Parameters
+    ----------
+    path
+        The file to read.
+    spread
+        What the third column is, unless a header says: ``"sd"`` as in maxent.ot, ``"variance"``, or
+        ``"grammar-tool"`` for that tool's σ², whose penalty has no factor ½.
+
+    Returns
+    -------
+    GaussianPrior
+        Constraints that the file leaves out get no penalty.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> from pathlib import Path
+    >>> _ = Path("prior.csv").write_text("*Coda,2,9")
+    >>> dy.read_prior("prior.csv", spread="variance")
+    GaussianPrior(mean={'*Coda': 2.0}, sd={'*Coda': 3.0})
     """
     if spread is not None:
         spread = checks.one_of(str(spread).lower().replace("_", "-"), _TO_SD, "spread")

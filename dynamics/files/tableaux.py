@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..tasks import Task
 from ..util import FilePath, checks
@@ -16,11 +16,14 @@ from .roles import TABLE_LAYOUTS, Choices
 from .rows import SIGNS, Rows
 from .table_body import read_table
 
+if TYPE_CHECKING:
+    import pandas
+
 LAYOUTS = (*TABLE_LAYOUTS, "praat", "xlsx")
 
 
 def read_tableau(
-    source: Any,
+    source: FilePath | pandas.DataFrame,
     *,
     layout: str | None = None,
     sheet: str | int | None = None,
@@ -29,17 +32,40 @@ def read_tableau(
     drop: str | Iterable[str | int] = (),
     signs: str | None = None,
 ) -> Task:
-    """A task from a tableau file or a pandas data frame. Scores are minus the violations.
+    """A task from a tableau. docs/files.md has the layouts and the rules.
 
     Parameters
     ----------
+    source
+        A text file, a workbook, a Praat grammar or a pandas data frame.
     layout
-        ``"otsoft"``, ``"maxentot"``, ``"hgr"``, ``"prickett"`` or ``"praat"``. By default it
-        is recognised from the content.
+        ``"otsoft"``, ``"maxentot"``, ``"hgr"``, ``"prickett"`` or ``"praat"``. By default it is
+        recognised from the content.
     sheet
         Of a workbook that holds several tableaux.
     distribution
-        The PairDistribution that goes with a Praat grammar.
+        The PairDistribution or Distributions file that goes with a Praat grammar.
+    columns
+        The column of the ``"input"``, ``"candidate"``, ``"hidden"``, ``"frequency"`` or
+        ``"tab.prob"``, or those to keep as a ``"constraint"``: by name, or by number from 1.
+    drop
+        Columns to leave out.
+    signs
+        Whether cells are ``"violations"`` or ``"scores"``. By default they are scores only if none
+        is positive.
+
+    Returns
+    -------
+    Task
+        Its `source` says what was read, and what was left out.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> from pathlib import Path
+    >>> _ = Path("codas.csv").write_text("input,output,*Coda,Max,n\\npat,pat,1,0,3\\npat,pa,0,1,1")
+    >>> print(dy.read_tableau("codas.csv").source)
+    frequencies from 'n'
     """
     if layout is not None:
         layout = checks.one_of(str(layout).lower().replace(".", ""), LAYOUTS, "layout")

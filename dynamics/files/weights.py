@@ -19,10 +19,28 @@ _INFINITE = "some weights are infinite, so they cannot be a start; fit with a pr
 
 
 def read_weights(path: FilePath, *, sheet: str | int | None = None) -> dict[str, float]:
-    """Weights by constraint name, for use as a start.
+    """Weights from a file, for use as a start.
 
-    The file may hold lines of name and weight, the output of ``maxent-dynamics fit``, a Praat
-    grammar (its ranking values), or a tableau with a row of weights.
+    Parameters
+    ----------
+    path
+        Lines of name and weight, the output of ``fit``, a Praat grammar, a MaxEnt Grammar Tool
+        report, or a tableau with a row of weights.
+    sheet
+        Of a workbook.
+
+    Returns
+    -------
+    dict
+        From constraint names to weights.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> from pathlib import Path
+    >>> _ = Path("start.csv").write_text("*Coda,10\\nMax,0")
+    >>> dy.read_weights("start.csv")
+    {'*Coda': 10.0, 'Max': 0.0}
     """
     with naming_file(path):
         data = read_bytes(path)

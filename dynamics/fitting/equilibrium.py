@@ -19,15 +19,43 @@ from .units import mobility, natural_units, rescaled
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Equilibrium(Tabular):
-    """The limit of learning. As a table, it is a constraint and its weight on each row."""
+    """The limit of learning. As a table, it has a constraint and its weight on each row.
 
-    weights: Floats  # ±inf for those that grow without limit
+    It also has `unique`, `equivalent_change`, `neutral`, `rates`, `observed`,
+    `total_log_likelihood`, `aic`, `aicc` and `bic`.
+
+    Attributes
+    ----------
+    weights
+        With ±inf for those that grow without limit.
+    finite
+        Whether none does.
+    log_likelihood
+        Per token, without the prior's penalty.
+    probabilities
+        Of each candidate, given its input.
+    escape, finite_part
+        ``finite_part + s * escape`` tends to the optimum as s grows. `escape` is a unit vector, or
+        zeros.
+    certified
+        False with hidden structure, where another maximum may be higher.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.examples.four_candidates()
+    >>> best = dy.equilibrium(task)
+    >>> best.weights, best.probabilities
+    (array([ inf,  inf, -inf, -inf]), array([0.5, 0.5, 0. , 0. ]))
+    """
+
+    weights: Floats
     finite: bool
-    log_likelihood: float  # per token, without the prior's penalty
-    probabilities: Floats  # of each candidate, given its input
-    escape: Floats  # the unit direction of unlimited growth, or zeros
-    finite_part: Floats  # finite_part + s × escape tends to the optimum as s grows
-    certified: bool  # False with hidden structure, where another maximum may be higher
+    log_likelihood: float
+    probabilities: Floats
+    escape: Floats
+    finite_part: Floats
+    certified: bool
     objective: float = field(repr=False)  # the log-likelihood less the prior's penalty
     model: Model = field(repr=False)
     _limit: Flow = field(repr=False)  # among the candidates that keep some probability
@@ -91,10 +119,27 @@ class Equilibrium(Tabular):
 
 
 def equilibrium(task: Task, start: Start = None, *, learner: MaxEnt | None = None) -> Equilibrium:
-    """The weights and probabilities that the learner tends to.
+    """The weights and probabilities that the learner tends to, which are the best fit.
 
-    `start` decides only the neutral directions and, with hidden structure, which local maximum
-    is reached.
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    start
+        It decides only the neutral directions and, with hidden structure, which maximum is reached.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+
+    Returns
+    -------
+    Equilibrium
+        The maximum of Σ tokens × log p, less any prior's penalty.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> dy.equilibrium(dy.Task.from_violations([[0], [1]], training=[3, 1])).weights.round(4)
+    array([1.0986])
     """
     model = model_of(task, learner, reduce=False, limit_only=True)
     origin, units = model.start(start), natural_units(model.flow)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..tasks import Task, is_named
 from ..util import Floats, checks
@@ -17,12 +18,22 @@ from ..util import Floats, checks
 class GaussianPrior:
     """The penalty Σ (w − mean)² / (2 sd²), against the log-likelihood of all the tokens.
 
-    Each field is one number, one per constraint, or a mapping from constraint names. Constraints
-    that a mapping leaves out get mean 0, and no penalty.
+    Parameters
+    ----------
+    mean, sd
+        One number, one for each constraint, or a mapping from names. Constraints that a mapping
+        leaves out get mean 0, and no penalty.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.Task.from_violations([[0], [1]], training=[10, 0])
+    >>> dy.equilibrium(task, learner=dy.MaxEnt(dy.GaussianPrior(0, 1))).weights.round(3)
+    array([1.634])
     """
 
-    mean: Any = 0.0
-    sd: Any = 1.0
+    mean: ArrayLike | Mapping[str, float] = 0.0
+    sd: ArrayLike | Mapping[str, float] = 1.0
 
     def __post_init__(self) -> None:
         for name in "mean", "sd":  # results are read lazily, and the caller may reuse an array
@@ -52,7 +63,23 @@ class GaussianPrior:
 
 @dataclass(frozen=True)
 class MaxEnt:
-    """The Delta rule on a MaxEnt grammar. The default is the poster's: no prior and no floor."""
+    """The Delta rule on a MaxEnt grammar. The default is the poster's learner.
+
+    Parameters
+    ----------
+    prior
+        A pull on the weights.
+    nonnegative
+        Whether a floor holds the weights at 0 or above.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.examples.four_candidates()
+    >>> learner = dy.MaxEnt(nonnegative=True)
+    >>> dy.integrate(task, times=[5], learner=learner).weights[0, 2:]
+    array([0., 0.])
+    """
 
     prior: GaussianPrior | None = None
     nonnegative: bool = False
@@ -72,11 +99,41 @@ class _Noisy:
 
 
 class NoisyHG(_Noisy):
-    """The best harmony wins, under weights plus Gaussian `noise`. With none, this is HG-GLA."""
+    """Noisy Harmonic Grammar: the best harmony wins, under weights plus noise.
+
+    Parameters
+    ----------
+    noise
+        The sd of the Gaussian evaluation noise. With none, this is HG-GLA.
+    nonnegative
+        Whether weights are clipped at 0 after each update.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.examples.four_candidates()
+    >>> dy.simulate(task, learner=dy.NoisyHG(), updates=50, runs=3).accuracy.shape
+    (3, 51)
+    """
 
 
 class StochasticOT(_Noisy):
-    """The GLA on a strict ranking by values plus Gaussian `noise`."""
+    """The Gradual Learning Algorithm, on a strict ranking by values plus noise.
+
+    Parameters
+    ----------
+    noise
+        The sd of the Gaussian evaluation noise.
+    nonnegative
+        Whether ranking values are clipped at 0 after each update.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.examples.four_candidates()
+    >>> dy.simulate(task, learner=dy.StochasticOT(), updates=50).accuracy.shape
+    (100, 51)
+    """
 
 
 Learner: TypeAlias = MaxEnt | NoisyHG | StochasticOT

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..tasks import Start, Task
+from ..tasks import Start, Starts, Task
 from ..util import EPS, Array, Floats, checks, is_sparse
 from . import measures
 from .equation import Floor, Flow, Prior
@@ -86,7 +86,7 @@ class Model:
         check_floor(self.task, self.learner, weights)
         return weights
 
-    def starts(self, starts: Array) -> Floats:
+    def starts(self, starts: Starts) -> Floats:
         rows = self.task.weight_rows(starts)
         check_floor(self.task, self.learner, rows)
         return rows

@@ -21,9 +21,23 @@ COORDINATES = ("weights", "replicator")
 
 @dataclass(frozen=True, eq=False)
 class VectorField:
-    """`rhs` and `jacobian` take NumPy or JAX arrays, in SciPy's or diffrax's calling style.
+    """The learner's ODE, on NumPy or JAX arrays, in SciPy's or diffrax's calling style.
 
-    The state is the weights, or the log-probabilities in the task's order of candidates.
+    ``rhs(t, y)`` is dy/dt, ``jacobian(t, y)`` is its derivative, and ``state(start)`` is a first y.
+
+    Attributes
+    ----------
+    task
+        What is learned.
+    coordinates
+        The state is the weights, or the log-probabilities in the task's order of candidates.
+
+    Examples
+    --------
+    >>> import dynamics as dy, numpy as np
+    >>> task = dy.examples.four_candidates()
+    >>> dy.vector_field(task).rhs(0, np.zeros(4))
+    array([ 0.25,  0.25, -0.25, -0.25])
     """
 
     task: Task
@@ -72,7 +86,32 @@ class VectorField:
 def vector_field(
     task: Task, coordinates: str = "weights", *, learner: MaxEnt | None = None
 ) -> VectorField:
-    """The learner's ODE in ``"weights"`` or ``"replicator"`` coordinates, for your own solver."""
+    """The learner's ODE, for your own solver.
+
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    coordinates
+        ``"weights"`` gives ẇ = C (p⁺ − p). ``"replicator"`` gives d/dt log p = f − p·f, with f =
+        Cᵀẇ.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+
+    Returns
+    -------
+    VectorField
+        With `rhs`, `jacobian` and `state`.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> from scipy.integrate import solve_ivp
+    >>> task = dy.examples.four_candidates()
+    >>> field = dy.vector_field(task)
+    >>> solve_ivp(field.rhs, (0, 1), field.state()).y[:, -1].round(2)
+    array([ 0.22,  0.22, -0.22, -0.22])
+    """
     model = model_of(task, learner, reduce=False)
     if checks.one_of(coordinates, COORDINATES, "coordinates") == "replicator":
         replicator_of(model)

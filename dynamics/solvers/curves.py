@@ -45,10 +45,24 @@ def by_candidate(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Curves(Tabular):
-    """One learner's weights at `times`, or many learners', with the learner as the first axis.
+    """One learner's weights over time, or many learners', with all that can be read from them.
 
-    The read-outs have the shape of `weights` without its last axis. Each is computed when it is
-    first asked for.
+    The read-outs (`log_odds`, `rate`, `accuracy`, `accuracy_rate`, `log_likelihood`) have the shape
+    of `weights` without its last axis. Each is computed when it is first asked for.
+
+    Attributes
+    ----------
+    times
+        The learning rate times the number of updates.
+    weights
+        By time and constraint, after a first axis of learners if there are many.
+
+    Examples
+    --------
+    >>> import dynamics as dy, numpy as np
+    >>> task = dy.examples.four_candidates()
+    >>> dy.ensemble(task, np.eye(4), times=[0, 1, 2]).accuracy.shape
+    (4, 3)
     """
 
     times: Floats

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +24,9 @@ from ..util import Floats, checks
 from .curves import Curves
 from .driver import Stepper
 from .steps import Step, System, Work, sample
+
+if TYPE_CHECKING:
+    import diffrax
 
 DEFAULT_UNTIL = 100.0
 DEFAULT_RTOL, DEFAULT_ATOL = 1e-11, 1e-12
@@ -66,13 +69,44 @@ class Path:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trajectory(Curves):
-    """One learner's curves, which can also be evaluated at any time from 0 to the last."""
+    """One learner's `Curves`, which can also be evaluated at any time from 0 to the last.
+
+    Attributes
+    ----------
+    stats
+        The solver's `steps`, `evaluations` and `jacobians`.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.examples.four_candidates()
+    >>> dy.integrate(task, times=[0, 10]).log_odds.round(3)
+    array([0.   , 2.177])
+    """
 
     stats: Stats
     path: Path = field(repr=False)
 
     def at(self, t: ArrayLike) -> Curves:
-        """The read-outs at one time or at an array of times."""
+        """The read-outs between the reported times.
+
+        Parameters
+        ----------
+        t
+            One time, or an array of times.
+
+        Returns
+        -------
+        Curves
+            With the shape of `t`.
+
+        Examples
+        --------
+        >>> import dynamics as dy
+        >>> task = dy.examples.four_candidates()
+        >>> print(dy.integrate(task).at(10).accuracy.round(3))
+        0.898
+        """
         times = checks.numbers(t, "t")
         if ((times < 0) | (times > self.times[-1])).any():
             raise ValueError(
@@ -81,9 +115,24 @@ class Trajectory(Curves):
         return Curves(times[()], self.path(times), self.model)
 
     def time_to(self, **target: float) -> float:
-        """When ``accuracy=``, ``log_odds=`` or ``log_likelihood=`` first reaches a value.
+        """When a read-out first reaches a value.
 
-        The answer is 0 if it starts there or above, and infinity if this run ends first.
+        Parameters
+        ----------
+        **target
+            One of ``accuracy=``, ``log_odds=`` and ``log_likelihood=``.
+
+        Returns
+        -------
+        float
+            0 if it starts there or above, and infinity if this run ends first.
+
+        Examples
+        --------
+        >>> import dynamics as dy
+        >>> task = dy.examples.four_candidates()
+        >>> round(dy.integrate(task).time_to(accuracy=0.9), 2)
+        10.2
         """
         if len(target) != 1:
             raise ValueError(f"give one target, such as accuracy=0.9; found {target}")
@@ -125,21 +174,41 @@ def integrate(
     until: float | None = None,
     coordinates: str = "weights",
     learner: MaxEnt | None = None,
-    method: Any = None,
+    method: str | diffrax.AbstractSolver | None = None,
     rtol: float = DEFAULT_RTOL,
     atol: float = DEFAULT_ATOL,
 ) -> Trajectory:
-    """Follow one learner from `start`, its weights at t = 0.
+    """Follow one learner through time.
 
     Parameters
     ----------
+    task
+        What is to be learned.
+    start
+        The weights at t = 0: an array, or a mapping from constraint names with the rest 0.
     times, until
-        The times to report, or the last of them (100 by default). With `until`, the solver's
-        own steps are added to a regular grid, so that the curves are smooth at any scale.
+        The times to report, or the last of them (100 by default). With `until`, the solver's own
+        steps are added to a regular grid, so that the curves are smooth at any scale.
     coordinates
         ``"weights"`` integrates ẇ = C (p⁺ − p); ``"replicator"`` integrates log p.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
     method
-        A SciPy name or an adaptive diffrax solver. The default, LSODA, copes with stiffness.
+        A SciPy name or an adaptive diffrax solver. The default copes with stiffness.
+    rtol, atol
+        The solver's tolerances.
+
+    Returns
+    -------
+    Trajectory
+        The weights and the learning curves.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> task = dy.examples.four_candidates()
+    >>> dy.integrate(task, [6, -6, 0, 0], times=[0, 10, 100]).accuracy.round(3)
+    array([0.5  , 0.609, 0.989])
     """
     model = model_of(task, learner)
     weights, reported = model.start(start), checks.moments(output_times(times, until))

@@ -3,6 +3,17 @@
 from .forced_choice import Side, pair_up
 from .lookup import Names
 from .source import Source
-from .task import Start, Task, is_named
+from .task import Item, Seed, Start, Starts, Task, is_named
 
-__all__ = ["Names", "Side", "Source", "Start", "Task", "is_named", "pair_up"]
+__all__ = [
+    "Item",
+    "Names",
+    "Seed",
+    "Side",
+    "Source",
+    "Start",
+    "Starts",
+    "Task",
+    "is_named",
+    "pair_up",
+]

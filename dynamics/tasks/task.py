@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +18,15 @@ from .forced_choice import ForcedChoice
 from .lookup import Names
 from .source import Source
 
+if TYPE_CHECKING:
+    import pandas
+    from scipy.sparse import sparray
+
 Start: TypeAlias = ArrayLike | Mapping[str, float] | None
+
+Starts: TypeAlias = "ArrayLike | Sequence[Start] | pandas.DataFrame"  # one in each row
+Item: TypeAlias = int | str | tuple[Hashable, str]  # a candidate: by index, name, or input and name
+Seed: TypeAlias = "int | np.random.Generator | None"
 
 MAX_CONSTRAINTS = 20_000
 MAX_CANDIDATES = 5_000_000
@@ -26,10 +34,30 @@ MAX_CANDIDATES = 5_000_000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Task:
-    """A learning problem. Build one with a ``from_`` method or with `read_tableau`.
+    """A learning problem: constraints, candidates, training frequencies and a test.
 
-    `scores` is constraints by candidates, and a higher score is better. `candidates`, `inputs`,
-    `frequencies` and `overt` have one entry per candidate.
+    Build one with a ``from_`` method, or with `read_tableau`.
+
+    Attributes
+    ----------
+    scores
+        C, constraints by candidates. A higher score is better.
+    constraints, short_names
+        Their names. Either kind serves as a key.
+    candidates, inputs, overt
+        Each candidate's name, its input and, with hidden structure, its overt form.
+    frequencies
+        In training, for each candidate.
+    test
+        The forced choices between right and wrong answers.
+    layout, source
+        Of the file that it came from, and what the reader made of that.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> dy.Task.from_violations([[1, 0], [0, 1]], training=[3, 1], constraints=["*Coda", "Max"])
+    Task(inputs=1, candidates=2, constraints=2, tokens=4, pairs=1)
     """
 
     scores: Array
@@ -40,30 +68,53 @@ class Task:
     test: ForcedChoice
     overt: tuple[Any, ...] | None = None
     short_names: tuple[str, ...] = ()
-    layout: str | None = None  # of the file that it came from
+    layout: str | None = None
     source: Source | None = None
     conjunctions: tuple[Conjunction, ...] = ()  # what the constraints are, if made from features
 
     @classmethod
     def from_scores(
         cls,
-        scores: Any,
+        scores: ArrayLike | sparray,
         *,
-        legal: Any = None,
+        legal: Iterable[Item] | Iterable[bool] | None = None,
         training: ArrayLike | None = None,
-        inputs: Iterable[Any] | None = None,
+        inputs: Iterable[Hashable] | None = None,
         positive: ArrayLike | None = None,
         negative: ArrayLike | None = None,
-        overt: Iterable[Any] | None = None,
+        overt: Iterable[Hashable] | None = None,
         constraints: Iterable[str] | None = None,
         candidates: Iterable[str] | None = None,
     ) -> Task:
-        """A task from ``scores[i, j]``, constraint i's score for candidate j, dense or sparse.
+        """A task from each constraint's score for each candidate.
 
-        Give either `legal` (indices, names or a mask: the poster's experiment) or `training`
-        frequencies. `inputs` says which candidates compete, and `overt` which sound alike; an
-        overt form's frequency is the sum over its parses. `positive` and `negative` weigh the
-        right and wrong answers, in place of the default test.
+        Parameters
+        ----------
+        scores
+            Constraints by candidates, dense or SciPy sparse.
+        legal
+            The candidates that occur, equally often, as in the poster: indices, names or a mask.
+        training
+            Frequencies, in place of `legal`. An overt form's is the sum over its parses.
+        inputs
+            A label for each candidate. Those with one label compete.
+        positive, negative
+            Weights of the right and the wrong answers, in place of the default test.
+        overt
+            A label for each candidate. Those of an input that share one sound alike.
+        constraints, candidates
+            Their names.
+
+        Returns
+        -------
+        Task
+            With its own copy of the numbers.
+
+        Examples
+        --------
+        >>> import dynamics as dy, numpy as np
+        >>> dy.Task.from_scores(np.eye(4), legal=[0, 1]).training
+        array([0.5, 0.5, 0. , 0. ])
         """
         matrix = _score_matrix(scores, "scores")
         m, n = matrix.shape
@@ -97,25 +148,63 @@ class Task:
         return cls(matrix, names, outputs, sources, frequencies, test, heard)
 
     @classmethod
-    def from_violations(cls, violations: Any, **options: Any) -> Task:
-        """A task from a tableau, candidates by constraints. The options are `from_scores`'s."""
+    def from_violations(cls, violations: ArrayLike | sparray, **options: Any) -> Task:
+        """A task from a tableau. Its scores are minus the violations.
+
+        Parameters
+        ----------
+        violations
+            Candidates by constraints.
+        **options
+            As for `from_scores`.
+
+        Returns
+        -------
+        Task
+            With its own copy of the numbers.
+
+        Examples
+        --------
+        >>> import dynamics as dy
+        >>> dy.Task.from_violations([[2], [0]], legal=[1]).scores
+        array([[-2.,  0.]])
+        """
         if is_sparse(violations):
-            return cls.from_scores(-violations.astype(float).T, **options)
+            return cls.from_scores(-cast(Any, violations).astype(float).T, **options)
         return cls.from_scores(0.0 - checks.numbers(violations, "violations").T, **options)
 
     @classmethod
     def from_features(
         cls,
-        stimuli: Any,
+        stimuli: Iterable[Iterable[Hashable]] | pandas.DataFrame,
         *,
         max_order: int | None = None,
         features: Sequence[str] | None = None,
         **options: Any,
     ) -> Task:
-        """A task with one constraint per conjunction of up to `max_order` feature values.
+        """A task with a constraint for each conjunction of feature values, the empty one too.
 
-        `stimuli` has a row of feature values for each stimulus. The empty conjunction is
-        included. The other options are `from_scores`'s.
+        Parameters
+        ----------
+        stimuli
+            A row of feature values for each stimulus, or a data frame.
+        max_order
+            The most features in a conjunction. By default, all of them.
+        features
+            Their names.
+        **options
+            As for `from_scores`.
+
+        Returns
+        -------
+        Task
+            A stimulus scores 1 on each conjunction that it fits.
+
+        Examples
+        --------
+        >>> import dynamics as dy
+        >>> dy.Task.from_features(["pa", "ta"], legal=[0], max_order=1, features="CV").constraints
+        ('[]', '[C:p]', '[C:t]', '[V:a]')
         """
         scores, found, candidates = conjunctions(stimuli, max_order, features, MAX_CONSTRAINTS)
         names: dict[str, Any] = {
@@ -125,13 +214,33 @@ class Task:
         task = cls.from_scores(scores, **(names | options))
         return task if "constraints" in options else replace(task, conjunctions=tuple(found))
 
-    def with_test(self, test: str | Iterable[Sequence[Any]], held_out: Any = ()) -> Task:
+    def with_test(
+        self,
+        test: str | Iterable[Sequence[Item | float]],
+        held_out: Collection[Item] | Mapping[str, Start] = (),
+    ) -> Task:
         """The same task with another test.
 
-        `test` is ``"attested"``, ``"most_frequent"``, or pairs ``(right, wrong)`` or
-        ``(right, wrong, weight)``. An item is an index, a name or ``(input, name)``.
-        `held_out` items are tested but take no part in training: either a mapping from new
-        names to their scores, or a list of candidates to take out of the task.
+        Parameters
+        ----------
+        test
+            ``"attested"``, ``"most_frequent"``, or pairs ``(right, wrong)`` or ``(right, wrong,
+            weight)``. An item is an index, a name or ``(input, name)``.
+        held_out
+            Items that are tested but take no part in training: a mapping from new names to their
+            scores, or a list of candidates to take out of the task.
+
+        Returns
+        -------
+        Task
+            A new one.
+
+        Examples
+        --------
+        >>> import dynamics as dy
+        >>> task = dy.examples.four_candidates()
+        >>> task.with_test([("x0", "x3")]).test
+        1 pair: listed pair by pair in 1 input
         """
         if not isinstance(test, str):
             return self._with_pairs(list(test), held_out)

@@ -17,7 +17,25 @@ from .matching import effective_names, rearranged, require_overlap, shared_names
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Phases(Tabular):
-    """One curve across several tasks. Each switch is in `times` twice: before, and after."""
+    """One curve across several tasks. Each switch is in `times` twice: before, and after.
+
+    Attributes
+    ----------
+    times, switches
+        Since the first task began.
+    phase
+        Which task is being learned, from 0.
+    log_odds, accuracy
+        The curves.
+    weights, constraints
+        Of all the tasks together.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> dy.train_in_phases([(dy.examples.shj(1), 20), (dy.examples.shj(6), 40)]).switches
+    array([20.])
+    """
 
     times: Floats
     switches: Floats
@@ -25,7 +43,7 @@ class Phases(Tabular):
     log_odds: Floats
     accuracy: Floats
     weights: Floats
-    constraints: tuple[str, ...] = field(repr=False)  # of all the tasks
+    constraints: tuple[str, ...] = field(repr=False)
 
     def columns(self) -> Columns:
         names = ("phase", "log_odds", "accuracy")
@@ -40,9 +58,30 @@ def train_in_phases(
     tested_on: Task | None = None,
     learner: MaxEnt | None = None,
 ) -> Phases:
-    """Learn each task for its duration, in turn. Constraints are matched by name.
+    """Learn several tasks in turn. Constraints carry over as in `transferred_start`.
 
-    `start` is for the first task. The curve is each phase's own test, or that of `tested_on`.
+    Parameters
+    ----------
+    phases
+        Each task with its duration.
+    start
+        For the first task.
+    tested_on
+        The task whose test gives the curve. By default, each phase's own.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+
+    Returns
+    -------
+    Phases
+        One curve across them all.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> one, six = dy.examples.shj(1), dy.examples.shj(6)
+    >>> print(dy.train_in_phases([(one, 20), (six, 40)], tested_on=six).accuracy[0].round(3))
+    0.5
     """
     if not phases:
         raise ValueError("phases needs at least one (task, duration)")

@@ -17,7 +17,7 @@ from .arrays import (
 )
 from .checks import SolverError
 from .linalg import complement, span
-from .parallel import jax_is_installed, jax_is_usable, run_jobs
+from .parallel import Workers, jax_is_installed, jax_is_usable, run_jobs
 from .polynomials import antiderivative, derivative, inverse_step, polynomial
 from .results import Result, Tabular, named_columns
 from .text import counted, printable, shortened
@@ -26,6 +26,7 @@ from .writing import (
     TABLE_KINDS,
     Columns,
     FilePath,
+    discard_drafts,
     file_kind,
     replacing,
     to_json,
@@ -45,6 +46,7 @@ __all__ = [
     "Result",
     "SolverError",
     "Tabular",
+    "Workers",
     "antiderivative",
     "chebyshev",
     "checks",
@@ -52,6 +54,7 @@ __all__ = [
     "counted",
     "dense",
     "derivative",
+    "discard_drafts",
     "file_kind",
     "frozen",
     "inverse_step",

@@ -17,7 +17,14 @@ MAX_RESULT = 5e8  # numbers in one result: 4 GB
 
 
 class SolverError(RuntimeError):
-    """A numerical method failed, so there is no answer to report."""
+    """A numerical method or its cluster failed, so there is no answer to report.
+
+    Examples
+    --------
+    >>> import dynamics as dy
+    >>> issubclass(dy.SolverError, RuntimeError)
+    True
+    """
 
 
 def numbers(values: Any, what: str, limit: float = np.inf) -> Floats:

@@ -8,14 +8,18 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from functools import cache, partial
 from importlib.util import find_spec
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from .checks import SolverError
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 T = TypeVar("T")
+Workers: TypeAlias = "Executor | Client | None"  # None is this machine's cores
 
 IN_FLIGHT = 512  # jobs sent ahead to an executor, whose number of workers is unknown
 CLUSTER_TIMEOUT = 15.0  # seconds, for a scheduler to answer, or for a worker to come

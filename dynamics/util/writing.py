@@ -23,6 +23,8 @@ TABLE_KINDS, FIGURE_KINDS = ("csv", "json"), ("png", "pdf", "svg")
 ROWS_AT_ONCE = 20_000
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
+_drafts: set[Path] = set()
+
 
 def file_kind(path: FilePath, kinds: Iterable[str]) -> str:
     """The extension of a file about to be written, checked before any work is done for it."""
@@ -44,6 +46,7 @@ def _draft_for(path: FilePath) -> Iterator[tuple[BinaryIO, Path]]:
             if not target.parent.is_dir():
                 raise OSError(0, f"there is no folder '{Path(path).parent}'")
             _require_replaceable(target)
+            _drafts.add(draft)
             stack.callback(_discard, draft)
             file = stack.enter_context(open(draft, "xb"))
         except OSError as error:
@@ -54,6 +57,13 @@ def _draft_for(path: FilePath) -> Iterator[tuple[BinaryIO, Path]]:
 def _discard(draft: Path) -> None:
     with suppress(OSError):
         draft.unlink()
+    _drafts.discard(draft)
+
+
+def discard_drafts() -> None:
+    """For a process that must end at once."""
+    for draft in [*_drafts]:
+        _discard(draft)
 
 
 def _require_replaceable(target: Path) -> None:

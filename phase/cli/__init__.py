@@ -7,10 +7,12 @@ import signal
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import redirect_stderr
+from contextlib import redirect_stderr, suppress
 from typing import Any
 
 from .arguments import parse
+
+INTERRUPTED = "\nmaxent-dynamics: interrupted"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -24,9 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         try:
             return _run(options)
         except KeyboardInterrupt:
-            print("\nmaxent-dynamics: interrupted", file=sys.stderr, flush=True)
-            if argv is None:
-                os._exit(130)  # drafts are gone by now; do not wait for threads that are mid-block
+            print(INTERRUPTED, file=sys.stderr)
             return 130
 
 
@@ -49,11 +49,20 @@ def _run(options: Namespace) -> int:
 
 
 def _clean_up_on_signals() -> None:
-    """A batch system's kill, or a closed terminal, should remove drafts as Ctrl-C does."""
+    """Ctrl-C, a batch system's kill or a closed terminal ends the process, and leaves no draft."""
+    from dynamics.util import discard_drafts
+
+    def end(*_: object) -> None:
+        # An exception could be swallowed by whatever is running, such as JAX's import.
+        discard_drafts()
+        with suppress(OSError):
+            os.write(2, f"{INTERRUPTED}\n".encode())
+        os._exit(130)
+
     for name in "SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK":
         number = getattr(signal, name, None)
         if number and (name == "SIGINT" or signal.getsignal(number) != signal.SIG_IGN):  # nohup
-            signal.signal(number, signal.default_int_handler)
+            signal.signal(number, end)
 
 
 def _silence(stream: Any) -> None:

@@ -8,6 +8,7 @@ from dataclasses import fields
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from dynamics.tasks import Task
 from dynamics.util import Floats, printable, to_json
@@ -84,7 +85,7 @@ def wrote(path: str) -> None:
     print(f"Wrote {path}", file=sys.stderr)
 
 
-def save(figure: Any, path: str) -> None:
+def save(figure: Figure, path: str) -> None:
     from ..plots import save_figure
 
     save_figure(figure, path)

@@ -167,9 +167,8 @@ class Setting:
         if prior is None:
             penalty = "no prior"
         elif options.prior_file:
-            penalty = (
-                f"a Gaussian prior on {len(prior.sd)} of {counted(len(task.constraints), 'weight')}"
-            )
+            covered = np.count_nonzero(prior.pull(task)[1])
+            penalty = f"a Gaussian prior on {covered} of {counted(len(task.constraints), 'weight')}"
         else:
             penalty = f"a Gaussian prior with mean {prior.mean:g} and sd {prior.sd:g}"
         report.line(

@@ -20,7 +20,36 @@ STEP_ERROR = 1e-10  # in the velocity, as a share of the initial speed
 
 @dataclass(frozen=True, repr=False)
 class Peak(Findings[float, bool]):
-    """The greatest rate of a learning curve, and the verdict on it."""
+    """The greatest rate of a learning curve, and the verdict on it.
+
+    Attributes
+    ----------
+    time, rate
+        Of the peak. The time is infinite if the curve only falls.
+    initial_rate, ratio
+        The rate at t = 0, and `rate` over that: NaN unless that is positive and above rounding.
+    abrupt
+        Whether the rate ever exceeds both its initial value and 0.
+    certified, until
+        Whether no later rate can be greater, and how far the search went.
+    initial_value, value
+        Of the curve, at t = 0 and at the peak.
+    fall, recovery
+        How far below its start the curve goes before the peak (or `until`), and whether it is
+        abrupt only after such a fall.
+    on_jump
+        Whether the peak is where a weight reaches 0.
+    measure
+        The curve that was judged.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> peak = ph.find_peak(task, [6, -6, 0, 0])
+    >>> peak.abrupt, round(peak.ratio, 1), peak.recovery
+    (True, 41.4, False)
+    """
 
 
 def find_peak(
@@ -31,10 +60,39 @@ def find_peak(
     learner: MaxEnt | None = None,
     until: float | None = None,
 ) -> Peak:
-    """The maximum over all t ≥ 0 of the rate of ``"log_odds"`` or ``"accuracy"``.
+    """The greatest rate of a learning curve over all t ≥ 0, and whether that makes it abrupt.
 
-    The search stops when no later rate can be greater, so it needs no horizon. Hidden structure
-    has no such certificate: there it looks as far as `until`, 1000 by default.
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    start
+        The weights at t = 0: an array, or a mapping from constraint names with the rest 0.
+    measure
+        ``"log_odds"`` or ``"accuracy"``.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+    until
+        Where to give up. It is needed only with hidden structure, where the default is 1000.
+
+    Returns
+    -------
+    Peak
+        The time and rate, with the verdict.
+
+    Notes
+    -----
+    The speed ‖g‖ never grows (Proposition 1), so from any time T on, the rate of the log-odds is at
+    most ‖d‖ ‖g(T)‖. The search stops when that ceiling falls to the best rate so far. This is the
+    certificate; hidden structure has none.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> peak = ph.find_peak(task, [6, -6, 0, 0])
+    >>> round(peak.time, 3), round(peak.rate, 4), peak.certified
+    (11.557, 0.2044, True)
     """
     model = model_of(task, learner)
     measured, state = model.measured(measure), model.states(model.start(start))

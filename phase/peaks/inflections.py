@@ -23,11 +23,30 @@ TRUST = 10  # how many times its noise the acceleration must be, for its sign to
 
 @dataclass(frozen=True, repr=False)
 class Inflection(Result):
+    """A moment at which a curve's rate stops rising, or stops falling.
+
+    Attributes
+    ----------
+    time, rate, value
+        Of the curve, there.
+    kind
+        ``"fastest"`` or ``"slowest"``.
+    on_jump
+        Whether the rate turns by a jump, as a weight reaches 0.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> ph.inflections(task, [6, -6, 0, 0])[0].kind
+    'fastest'
+    """
+
     time: float
     rate: float
-    value: float  # of the curve
-    kind: str  # "fastest" or "slowest"
-    on_jump: bool = False  # the rate turns by a jump, as a weight reaches 0
+    value: float
+    kind: str
+    on_jump: bool = False
 
 
 class _Sign(NamedTuple):
@@ -47,7 +66,33 @@ def inflections(
     measure: str = "log_odds",
     learner: MaxEnt | None = None,
 ) -> list[Inflection]:
-    """Every inflection of the curve up to `until`, in time order."""
+    """Every inflection of a learning curve, however close together.
+
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    start
+        The weights at t = 0: an array, or a mapping from constraint names with the rest 0.
+    until
+        How far to look.
+    measure
+        ``"log_odds"`` or ``"accuracy"``.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+
+    Returns
+    -------
+    list of Inflection
+        In time order.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> [round(turn.time, 2) for turn in ph.inflections(task, [6, -6, 0, 0])]
+    [11.56]
+    """
     model = model_of(task, learner)
     measured, state = model.measured(measure), model.states(model.start(start))
     until = checks.positive(until, "until", or_zero=True, limit=checks.MAX_TIME)

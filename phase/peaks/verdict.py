@@ -24,18 +24,20 @@ Flag = TypeVar("Flag")
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Findings(Result, Generic[Number, Flag]):
-    time: Number  # of the greatest rate; infinite if the curve only falls
+    """The fields of a `Peak`, as numbers or as arrays."""
+
+    time: Number
     rate: Number
     initial_rate: Number
-    ratio: Number  # NaN unless the initial rate is positive and above rounding
+    ratio: Number
     abrupt: Flag
-    certified: Flag  # no later rate can be greater
+    certified: Flag
     initial_value: Number
-    value: Number  # of the curve at the peak
-    fall: Number  # how far below its start the curve goes before the peak, or before `until`
-    recovery: Flag  # abrupt, but only after a fall
-    on_jump: Flag  # the peak is where a weight reaches 0
-    until: Number  # how far the search went
+    value: Number
+    fall: Number
+    recovery: Flag
+    on_jump: Flag
+    until: Number
     measure: str
 
 

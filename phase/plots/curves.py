@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dynamics.discrete import Simulation
@@ -14,21 +14,63 @@ from dynamics.transfer import Phases
 
 from ..peaks import Inflection, inflections_of
 from ..studies import Envelope
-from .style import COLOURS, MEASURES, RATES, TIME, canvas, label, legend, mark_inflections, pen
+from .style import (
+    COLOURS,
+    MEASURES,
+    RATES,
+    TIME,
+    Key,
+    Panels,
+    Style,
+    canvas,
+    label,
+    legend,
+    mark_inflections,
+    pen,
+)
 
 
 def draw_curve(
-    ax: Any,
+    ax: Axes,
     run: Curves,
     measure: str,
     points: Sequence[Inflection] = (),
     *,
     rate: bool = False,
     index: int = 0,
-) -> list[Any]:
-    """One measure's curve or its rate, with `points` marked. Returns the marks."""
+) -> Key:
+    """A layer: one measure's curve, or its rate.
+
+    Parameters
+    ----------
+    ax
+        The axes.
+    run
+        One learner's curves, or many.
+    measure
+        ``"log_odds"`` or ``"accuracy"``.
+    points
+        Inflections to mark.
+    rate
+        Whether to draw the rate.
+    index
+        Which colour and dashes to use.
+
+    Returns
+    -------
+    list of Artist
+        The marks, for a legend.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> from matplotlib.figure import Figure
+    >>> task = dy.examples.four_candidates()
+    >>> ph.draw_curve(Figure().subplots(), dy.integrate(task), "accuracy")
+    []
+    """
     values = run.curve(measure)[rate]
-    thin = {"linewidth": 0.7, "alpha": 0.5} if values.ndim > 1 else {}
+    thin: Style = {"linewidth": 0.7, "alpha": 0.5} if values.ndim > 1 else {}
     ax.plot(run.times, values.T, gid="curve", **pen(index) | thin)
     label(ax, y=(RATES if rate else MEASURES)[measure])
     if rate:
@@ -38,15 +80,33 @@ def draw_curve(
 
 
 def plot_curves(
-    run: Curves | Sequence[Curves], *, ax: Any = None, log_time: bool = False
+    run: Curves | Sequence[Curves], *, ax: Panels = None, log_time: bool = False
 ) -> Figure:
     """Both measures above their rates, with inflections marked.
 
-    `run` is a trajectory, a list of them or an ensemble. `ax` is four axes, or one for the
-    log-odds alone.
+    Parameters
+    ----------
+    run
+        A trajectory, a list of them, or an ensemble.
+    ax
+        Four axes, or one for the log-odds alone. By default a new figure is made.
+    log_time
+        Whether the time axis is logarithmic, after a linear beginning.
+
+    Returns
+    -------
+    Figure
+        For `save_figure`.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> len(ph.plot_curves(dy.integrate(task, [6, -6, 0, 0])).axes)
+    4
     """
     runs = [run] if isinstance(run, Curves) else list(run)
-    alone = ax is not None and np.size(ax) == 1
+    alone = ax is not None and np.array(ax, object).size == 1
     panels = [canvas(ax, (0, 0))] if alone else canvas(ax, (6.8, 4.4), 2, 2, sharex=True)
     marks = []
     for k, each in enumerate(runs):
@@ -63,8 +123,27 @@ def plot_curves(
     return panels[0].figure
 
 
-def plot_envelope(found: Envelope, *, ax: Any = None) -> Figure:
-    """The bounds as bands around the zero-start curves, with learners inside them."""
+def plot_envelope(found: Envelope, *, ax: Panels = None) -> Figure:
+    """The bounds as bands around the curves from zero, with learners inside them.
+
+    Parameters
+    ----------
+    found
+        From `envelope`.
+    ax
+        Axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    Figure
+        With three panels.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> figure = ph.plot_envelope(ph.envelope(task, 0.5, count=5))
+    """
     panels, centre, limits = canvas(ax, (7.2, 2.7), 1, 3), found.centre, found.bounds
     shown = {
         "log_odds": MEASURES["log_odds"],
@@ -94,8 +173,29 @@ def plot_envelope(found: Envelope, *, ax: Any = None) -> Figure:
     return panels[0].figure
 
 
-def plot_simulation(runs: Simulation, limit: Curves | None = None, *, ax: Any = None) -> Figure:
-    """The runs' mean and their middle 90%, over the MaxEnt ODE from the same start."""
+def plot_simulation(runs: Simulation, limit: Curves | None = None, *, ax: Panels = None) -> Figure:
+    """The mean of sampled runs and their middle 90%, over the MaxEnt ODE.
+
+    Parameters
+    ----------
+    runs
+        From `simulate`.
+    limit
+        The curves to compare with. The default is ``runs.limit``.
+    ax
+        Axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    Figure
+        With two panels.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> figure = ph.plot_simulation(dy.simulate(task, updates=100))
+    """
     limit = runs.limit if limit is None else limit
     panels = canvas(ax, (6.8, 2.8), 1, 2)
     for panel, (measure, text) in zip(panels, MEASURES.items(), strict=True):
@@ -115,11 +215,31 @@ def plot_simulation(runs: Simulation, limit: Curves | None = None, *, ax: Any = 
     return panels[0].figure
 
 
-def plot_phases(phases: Phases, *, measure: str = "log_odds", ax: Any = None) -> Figure:
-    """One curve across several tasks, with a line at each switch."""
+def plot_phases(phases: Phases, *, measure: str = "log_odds", ax: Panels = None) -> Figure:
+    """One curve across several tasks, with a line at each switch.
+
+    Parameters
+    ----------
+    phases
+        From `train_in_phases`.
+    measure
+        ``"log_odds"`` or ``"accuracy"``.
+    ax
+        Axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    Figure
+        With one panel.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> figure = ph.plot_phases(dy.train_in_phases([(dy.examples.shj(k), 20) for k in (1, 6)]))
+    """
     ax = canvas(ax, (4.6, 2.8))
     ax.plot(phases.times, getattr(phases, measure), gid="curve", **pen(0))
-    style = {"color": "0.4", "ls": ":", "lw": 1, "label": "switch of task", "gid": "switch"}
+    style: Style = {"color": "0.4", "ls": ":", "lw": 1, "label": "switch of task", "gid": "switch"}
     legend(ax, [ax.axvline(time, **style) for time in phases.switches])
     label(ax, TIME, MEASURES[measure])
     return ax.figure

@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any
 
 from matplotlib import font_manager, rcParams
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 
@@ -50,6 +51,6 @@ def _system_fonts() -> list[str]:
     )
 
 
-def uses_other_fonts(figure: Any) -> bool:
+def uses_other_fonts(figure: Figure) -> bool:
     usual = len(rcParams["font.family"])
     return any(len(text.get_fontfamily()) > usual for text in figure.findobj(Text))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -14,7 +15,7 @@ from matplotlib.ticker import FuncFormatter
 from dynamics.tasks import Task
 
 from ..portraits import AbruptnessMap, abruptness_map
-from .style import MEASURES, canvas, label, legend_below
+from .style import MEASURES, Key, Panels, Style, canvas, label, legend_below
 from .weights import colour_bar
 
 _HEAT = ListedColormap(colormaps["YlOrRd"](np.linspace(0.15, 1, 128)))
@@ -25,11 +26,32 @@ _OTHERS = {
 }
 
 
-def draw_abruptness(ax: Any, found: AbruptnessMap) -> list[Any]:
-    """Each start's ratio, with colours of their own for the starts that have none."""
+def draw_abruptness(ax: Axes, found: AbruptnessMap) -> Key:
+    """A layer: each start's ratio, with colours of their own for the starts that have none.
+
+    Parameters
+    ----------
+    ax
+        The axes.
+    found
+        The numbers to draw.
+
+    Returns
+    -------
+    list of Artist
+        What belongs in a legend.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> from matplotlib.figure import Figure
+    >>> task = dy.examples.four_candidates()
+    >>> numbers = ph.abruptness_map(task, resolution=12)
+    >>> key = ph.draw_abruptness(Figure().subplots(), numbers)
+    """
     undefined = np.isnan(found.ratio)
     kinds = np.where(undefined, 2 - found.abrupt, 0)
-    mesh = {"shading": "nearest", "rasterized": True}
+    mesh: Style = {"shading": "nearest", "rasterized": True}
     colours = ListedColormap(list(_OTHERS.values()))
     ax.pcolormesh(found.x, found.y, kinds, cmap=colours, vmin=0, vmax=2, gid="kinds", **mesh)
     ratio = np.ma.array(found.ratio, mask=undefined | ~found.abrupt)
@@ -46,26 +68,93 @@ def draw_abruptness(ax: Any, found: AbruptnessMap) -> list[Any]:
     return [swatch for kind, swatch in enumerate(swatches) if (kinds == kind).any()]
 
 
-def draw_boundary(ax: Any, found: AbruptnessMap) -> list[Any]:
+def draw_boundary(ax: Axes, found: AbruptnessMap) -> Key:
+    """A layer: the edge of the abrupt region.
+
+    Parameters
+    ----------
+    ax
+        The axes.
+    found
+        The numbers to draw.
+
+    Returns
+    -------
+    list of Artist
+        What belongs in a legend.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> from matplotlib.figure import Figure
+    >>> task = dy.examples.four_candidates()
+    >>> numbers = ph.abruptness_map(task, resolution=12)
+    >>> key = ph.draw_boundary(Figure().subplots(), numbers)
+    """
     if found.abrupt.all() or not found.abrupt.any():
         return []
     ax.contour(found.x, found.y, found.abrupt, [0.5], colors="black", linewidths=0.9).set_gid(
         "boundary"
     )
-    return ax.plot([], [], "k-", lw=0.9, label="edge of the abrupt region")
+    return [*ax.plot([], [], "k-", lw=0.9, label="edge of the abrupt region")]
 
 
-def draw_safe_ball(ax: Any, found: AbruptnessMap) -> list[Any]:
+def draw_safe_ball(ax: Axes, found: AbruptnessMap) -> Key:
+    """A layer: the starts that are proved not to be abrupt.
+
+    Parameters
+    ----------
+    ax
+        The axes.
+    found
+        The numbers to draw.
+
+    Returns
+    -------
+    list of Artist
+        What belongs in a legend.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> from matplotlib.figure import Figure
+    >>> task = dy.examples.four_candidates()
+    >>> numbers = ph.abruptness_map(task, resolution=12)
+    >>> key = ph.draw_safe_ball(Figure().subplots(), numbers)
+    """
     if not len(found.safe_outline):
         return []
     text = f"proved safe (radius {found.safe_radius:.2g})"
-    return ax.fill(
-        *found.safe_outline.T, color="#009E73", lw=1, label=text, gid="safe ball", zorder=3
-    )
+    return [
+        *ax.fill(
+            *found.safe_outline.T, color="#009E73", lw=1, label=text, gid="safe ball", zorder=3
+        )
+    ]
 
 
-def plot_abruptness_map(task: Task | AbruptnessMap, *, ax: Any = None, **options: Any) -> Figure:
-    """All the layers. Give a task with `abruptness_map`'s options, or its result."""
+def plot_abruptness_map(task: Task | AbruptnessMap, *, ax: Panels = None, **options: Any) -> Figure:
+    """A map of the abrupt starts in a plane, with all its layers.
+
+    Parameters
+    ----------
+    task
+        An `AbruptnessMap`, or a task to ask `abruptness_map` about.
+    ax
+        Axes to draw on. By default a new figure is made.
+    **options
+        For that call.
+
+    Returns
+    -------
+    Figure
+        With one panel.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> figure = ph.plot_abruptness_map(task, resolution=12)
+    """
     found = task if isinstance(task, AbruptnessMap) else abruptness_map(task, **options)
     ax = canvas(ax, (5.0, 4.7))
     key = draw_abruptness(ax, found) + draw_boundary(ax, found) + draw_safe_ball(ax, found)

@@ -2,26 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import combinations
 from typing import Any
 
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from dynamics.model import model_of
-from dynamics.tasks import Task
+from dynamics.tasks import Item, Start, Starts, Task
 from dynamics.util import shortened
 
 from ..portraits import SimplexPortrait, on_simplex, simplex_portrait, weight_portrait
 from .curves import draw_curve
 from .fonts import literal
-from .style import TIME, canvas, label, legend, legend_below
+from .style import TIME, Key, Panels, Style, canvas, label, legend, legend_below
 from .weights import draw_path, draw_weight_portrait, stream
 
 
-def draw_simplex(ax: Any, portrait: SimplexPortrait) -> list[Any]:
-    """The edges, the corners' names and p⁺."""
+def draw_simplex(ax: Axes, portrait: SimplexPortrait) -> Key:
+    """A layer: the edges, the corners' names and p⁺.
+
+    Parameters
+    ----------
+    ax
+        The axes.
+    portrait
+        The numbers to draw.
+
+    Returns
+    -------
+    list of Artist
+        What belongs in a legend.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> from matplotlib.figure import Figure
+    >>> numbers = ph.simplex_portrait(dy.examples.three_candidates(), [3, 0, 0])
+    >>> key = ph.draw_simplex(Figure().subplots(), numbers)
+    """
     vertices = portrait.vertices
     for i, j in combinations(range(len(vertices)), 2):
         behind = len(vertices) == 4 and (i, j) == (0, 2)
@@ -41,25 +62,47 @@ def draw_simplex(ax: Any, portrait: SimplexPortrait) -> list[Any]:
     )
     ax.set_axis_off()
     target = portrait.place(portrait.target)
-    return ax.plot(
-        *target,
-        "k*",
-        ms=11,
-        mec="white",
-        mew=0.5,
-        zorder=7,
-        label="training data, p⁺",
-        gid="target",
-    )
+    return [
+        *ax.plot(
+            *target,
+            "k*",
+            ms=11,
+            mec="white",
+            mew=0.5,
+            zorder=7,
+            label="training data, p⁺",
+            gid="target",
+        )
+    ]
 
 
-def draw_surface(ax: Any, portrait: SimplexPortrait) -> list[Any]:
-    """Where the constraints confine p, if that is less than the whole simplex."""
+def draw_surface(ax: Axes, portrait: SimplexPortrait) -> Key:
+    """A layer: where the constraints confine p, if that is less than the whole simplex.
+
+    Parameters
+    ----------
+    ax
+        The axes.
+    portrait
+        The numbers to draw.
+
+    Returns
+    -------
+    list of Artist
+        What belongs in a legend.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> from matplotlib.figure import Figure
+    >>> numbers = ph.simplex_portrait(dy.examples.three_candidates(), [3, 0, 0])
+    >>> key = ph.draw_surface(Figure().subplots(), numbers)
+    """
     if not portrait.surface:
         return []
     width = 4 if portrait.dimension == 1 else 0.5
     lines = [portrait.place(rule) for rule in portrait.surface]
-    style: dict[str, Any] = {
+    style: Style = {
         "color": "#88AAAA",
         "linewidth": width,
         "alpha": 0.6,
@@ -69,14 +112,55 @@ def draw_surface(ax: Any, portrait: SimplexPortrait) -> list[Any]:
     return [ax.add_collection(LineCollection(lines, label="where p can be", **style))]
 
 
-def draw_simplex_streamlines(ax: Any, portrait: SimplexPortrait) -> list[Any]:
-    """The replicator field. Only three candidates under the plain learner have one to draw."""
+def draw_simplex_streamlines(ax: Axes, portrait: SimplexPortrait) -> Key:
+    """A layer: the replicator field, for three candidates under the plain learner.
+
+    Parameters
+    ----------
+    ax
+        The axes.
+    portrait
+        The numbers to draw.
+
+    Returns
+    -------
+    list of Artist
+        What belongs in a legend.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> from matplotlib.figure import Figure
+    >>> numbers = ph.simplex_portrait(dy.examples.three_candidates(), [3, 0, 0])
+    >>> key = ph.draw_simplex_streamlines(Figure().subplots(), numbers)
+    """
     if portrait.stream is not None:
         stream(ax, *portrait.stream, color="0.65")
     return []
 
 
-def draw_simplex_trajectories(ax: Any, portrait: SimplexPortrait) -> list[Any]:
+def draw_simplex_trajectories(ax: Axes, portrait: SimplexPortrait) -> Key:
+    """A layer: each learner's start, course and inflections.
+
+    Parameters
+    ----------
+    ax
+        The axes.
+    portrait
+        The numbers to draw.
+
+    Returns
+    -------
+    list of Artist
+        What belongs in a legend.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> from matplotlib.figure import Figure
+    >>> numbers = ph.simplex_portrait(dy.examples.three_candidates(), [3, 0, 0])
+    >>> key = ph.draw_simplex_trajectories(Figure().subplots(), numbers)
+    """
     key = []
     for k, (orbit, path, turns) in enumerate(
         zip(portrait.orbits, portrait.paths, portrait.turns, strict=True)
@@ -85,7 +169,7 @@ def draw_simplex_trajectories(ax: Any, portrait: SimplexPortrait) -> list[Any]:
     return key
 
 
-def _draw_all(ax: Any, portrait: SimplexPortrait) -> list[Any]:
+def _draw_all(ax: Axes, portrait: SimplexPortrait) -> Key:
     layers = draw_simplex_streamlines, draw_simplex_trajectories, draw_surface, draw_simplex
     key = [artist for layer in layers for artist in layer(ax, portrait)]
     anywhere = not portrait.surface and not portrait.grouped
@@ -97,9 +181,34 @@ def _draw_all(ax: Any, portrait: SimplexPortrait) -> list[Any]:
 
 
 def plot_simplex_portrait(
-    task: Task | SimplexPortrait, starts: Any = None, *, ax: Any = None, **options: Any
+    task: Task | SimplexPortrait,
+    starts: Starts | Start = None,
+    *,
+    ax: Panels = None,
+    **options: Any,
 ) -> Figure:
-    """All the layers. Give a task with `simplex_portrait`'s options, or its result."""
+    """A portrait of the simplex, with all its layers.
+
+    Parameters
+    ----------
+    task
+        A `SimplexPortrait`, or a task to ask `simplex_portrait` about.
+    starts, **options
+        For that call.
+    ax
+        Axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    Figure
+        With one panel.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> figure = ph.plot_simplex_portrait(task, [6, -6, 0, 0])
+    """
     portrait = (
         task if isinstance(task, SimplexPortrait) else simplex_portrait(task, starts, **options)
     )
@@ -110,16 +219,38 @@ def plot_simplex_portrait(
 
 def plot_pair(
     task: Task,
-    starts: Any = None,
+    starts: Starts | Start = None,
     *,
-    groups: Mapping[str, Any] | None = None,
-    ax: Any = None,
+    groups: Mapping[str, Iterable[Item]] | None = None,
+    ax: Panels = None,
     colour: str = "speed",
     **options: Any,
 ) -> Figure:
     """The same trajectories in weight space and on the simplex, with their learning curves.
 
-    `ax` is four axes: weights, simplex, curve and rate. The options are `weight_portrait`'s.
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    starts, **options
+        As for `weight_portrait`.
+    groups
+        As for `simplex_portrait`.
+    ax
+        Four axes: weights, simplex, curve and rate. By default a new figure is made.
+    colour
+        What colours the streamlines: ``"speed"`` or ``"rate"``.
+
+    Returns
+    -------
+    Figure
+        With four panels.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> figure = ph.plot_pair(task, [6, -6, 0, 0], resolution=20)
     """
     weights = weight_portrait(task, starts, **options)
     simplex = on_simplex(

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import matplotlib
 import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import ScaledTranslation
 
@@ -22,6 +24,9 @@ MARKERS = {"fastest": "^", "slowest": "v"}
 MEASURES = {"log_odds": "log-odds, E[λ]", "accuracy": "proportion correct"}
 RATES = {"log_odds": "rate of log-odds", "accuracy": "rate of proportion correct"}
 TIME = "time t (learning rate × updates)"
+Panels: TypeAlias = Axes | Sequence[Axes] | np.ndarray | None
+Style: TypeAlias = dict[str, Any]  # Matplotlib's keyword arguments
+Key: TypeAlias = list[Artist]  # what a layer contributes to a legend
 
 
 def pen(k: int) -> dict[str, Any]:
@@ -34,25 +39,25 @@ def pen(k: int) -> dict[str, Any]:
 
 
 def canvas(
-    ax: Any, size: tuple[float, float], rows: int = 1, columns: int = 1, **options: Any
+    ax: Panels, size: tuple[float, float], rows: int = 1, columns: int = 1, **options: Any
 ) -> Any:
     """The caller's axes, or a new figure's: one Axes, or a flat array of several."""
     if ax is None:
         ax = Figure(figsize=size, layout="constrained").subplots(rows, columns, **options)
         for each in np.ravel(ax):
             dress(each)
-    flat = np.ravel(ax)
+    flat = np.ravel(np.array(ax, object))
     if len(flat) != rows * columns:
         raise ValueError(f"this figure needs {rows * columns} axes; found {len(flat)}")
     return flat if len(flat) > 1 else flat[0]
 
 
-def dress(ax: Any) -> None:
+def dress(ax: Axes) -> None:
     ax.spines[["top", "right"]].set_visible(False)
     ax.tick_params(labelsize=8)
 
 
-def label(ax: Any, x: str | None = None, y: str | None = None, title: str | None = None) -> None:
+def label(ax: Axes, x: str | None = None, y: str | None = None, title: str | None = None) -> None:
     for setter, text in (ax.set_xlabel, x), (ax.set_ylabel, y), (ax.set_title, title):
         if text is not None:
             setter(text, fontsize=9, **literal(text))
@@ -71,7 +76,7 @@ def legend(owner: Any, handles: Iterable[Any], **options: Any) -> None:
                 sample.set(mec="black", mfc="white" if text.get_text() == "start" else "0.6")
 
 
-def legend_below(ax: Any, handles: Iterable[Any], gap: float = 36, columns: int = 3) -> None:
+def legend_below(ax: Axes, handles: Iterable[Any], gap: float = 36, columns: int = 3) -> None:
     below = ax.transAxes + ScaledTranslation(0, -gap / 72, ax.figure.dpi_scale_trans)
     legend(
         ax,
@@ -83,23 +88,45 @@ def legend_below(ax: Any, handles: Iterable[Any], gap: float = 36, columns: int 
     )
 
 
-def mark_inflections(
-    ax: Any, points: Sequence[Inflection], places: Floats, colour: str
-) -> list[Any]:
+def mark_inflections(ax: Axes, points: Sequence[Inflection], places: Floats, colour: str) -> Key:
     """A triangle at each place: pointing up where the rate is greatest, down where least."""
-    marks = []
+    marks: Key = []
     for kind, marker in MARKERS.items():
         chosen = [place for point, place in zip(points, places, strict=True) if point.kind == kind]
         if chosen:
-            style = {"marker": marker, "markeredgecolor": "black", "markeredgewidth": 0.7, "ms": 7}
+            style: Style = {
+                "marker": marker,
+                "markeredgecolor": "black",
+                "markeredgewidth": 0.7,
+                "ms": 7,
+            }
             marks += ax.plot(
                 *np.transpose(chosen), ls="", color=colour, zorder=6, label=kind, gid=kind, **style
             )
     return marks
 
 
-def save_figure(figure: Any, path: FilePath, dpi: int = 200) -> None:
-    """Write a PNG, PDF or SVG file, whole or not at all."""
+def save_figure(figure: Figure, path: FilePath, dpi: int = 200) -> None:
+    """Write a figure, whole or not at all.
+
+    Parameters
+    ----------
+    figure
+        From any ``plot_`` function.
+    path
+        A name that ends in .png, .pdf or .svg.
+    dpi
+        Dots to the inch, of a PNG.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> from pathlib import Path
+    >>> task = dy.examples.four_candidates()
+    >>> ph.save_figure(ph.plot_curves(dy.integrate(task)), "curves.pdf")
+    >>> Path("curves.pdf").exists()
+    True
+    """
     kind = file_kind(path, FIGURE_KINDS)
     # Journals ask for TrueType fonts in a PDF, but Matplotlib embeds other kinds wrongly as such.
     font_type = 3 if uses_other_fonts(figure) else 42

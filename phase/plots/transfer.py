@@ -3,21 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dynamics.util import Floats, shortened
 
 from ..studies import Anatomy, NoiseCurve, Population
-from .style import MEASURES, RATES, TIME, canvas, label, legend, pen
+from .style import MEASURES, RATES, TIME, Panels, canvas, label, legend, pen
 
 MOST_LINES = 5
 
 
-def plot_noise_curve(curve: NoiseCurve, *, ax: Any = None) -> Figure:
-    """The share of abrupt starts against the noise, with 95% intervals."""
+def plot_noise_curve(curve: NoiseCurve, *, ax: Panels = None) -> Figure:
+    """The share of abrupt starts against the noise, with 95% intervals.
+
+    Parameters
+    ----------
+    curve
+        From `abruptness_by_noise`.
+    ax
+        Axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    Figure
+        With one panel.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> figure = ph.plot_noise_curve(ph.abruptness_by_noise(task, [0, 2], count=50))
+    """
     ax, key = canvas(ax, (4.2, 2.9)), []
     for k, (kind, text) in enumerate(
         {"abrupt": "abrupt", "without_fall": "abrupt, with no fall"}.items()
@@ -32,8 +51,27 @@ def plot_noise_curve(curve: NoiseCurve, *, ax: Any = None) -> Figure:
     return ax.figure
 
 
-def plot_population(found: Population, *, ax: Any = None) -> Figure:
-    """Individuals with their mean; the mean aligned on their peaks; and both means' rates."""
+def plot_population(found: Population, *, ax: Panels = None) -> Figure:
+    """Individuals with their mean; the mean aligned on their peaks; and both means' rates.
+
+    Parameters
+    ----------
+    found
+        From `population`.
+    ax
+        Axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    Figure
+        With three panels.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> figure = ph.plot_population(ph.population(task, [[4, -4, 0, 0], [9, -9, 0, 0]]))
+    """
     plain, aligned, rates = canvas(ax, (7.4, 2.7), 1, 3)
     measure = found.peaks.measure
     key = plain.plot(found.times, found.curves[:40].T, color="0.7", lw=0.5, label="individuals")
@@ -49,7 +87,7 @@ def plot_population(found: Population, *, ax: Any = None) -> Figure:
     return plain.figure
 
 
-def _leading(ax: Any, times: Floats, values: Floats, sizes: Floats, names: Sequence[str]) -> None:
+def _leading(ax: Axes, times: Floats, values: Floats, sizes: Floats, names: Sequence[str]) -> None:
     """The few columns that matter most, by name, over some of the rest in grey."""
     order = np.argsort(-sizes, kind="stable")
     ax.plot(times, values[:, order[MOST_LINES : MOST_LINES + 40]], color="0.8", lw=0.5)
@@ -60,8 +98,27 @@ def _leading(ax: Any, times: Floats, values: Floats, sizes: Floats, names: Seque
     legend(ax, key, fontsize=6.5, frameon=True, framealpha=0.7, edgecolor="none")
 
 
-def plot_anatomy(found: Anatomy, *, ax: Any = None) -> Figure:
-    """Six views of one trajectory, with its peak marked in each."""
+def plot_anatomy(found: Anatomy, *, ax: Panels = None) -> Figure:
+    """Six views of one trajectory, with its peak marked in each.
+
+    Parameters
+    ----------
+    found
+        From `anatomy`.
+    ax
+        Axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    Figure
+        With six panels.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> figure = ph.plot_anatomy(ph.anatomy(task, [6, -6, 0, 0]))
+    """
     panels, times, task = canvas(ax, (7.4, 4.6), 2, 3, sharex=True), found.times, found.task
     curves = {
         MEASURES["log_odds"]: found.log_odds,

@@ -9,30 +9,54 @@ from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
-from dynamics.tasks import Task
+from dynamics.tasks import Start, Starts, Task
 from dynamics.util import Floats, checks
 
 from ..portraits import Orbit, WeightPortrait, weight_portrait
-from .style import RATES, canvas, label, legend_below, mark_inflections, pen
+from .style import RATES, Key, Panels, Style, canvas, label, legend_below, mark_inflections, pen
 
 _GREYS = ListedColormap(colormaps["Greys"](np.linspace(0.22, 0.72, 128)))
 _BLUE_TO_OCHRE = ListedColormap(colormaps["cividis"](np.linspace(0.1, 0.9, 128)))
 
 
-def stream(ax: Any, x: Floats, y: Floats, velocity: Floats, **style: Any) -> Any:
+def stream(ax: Axes, x: Floats, y: Floats, velocity: Floats, **style: Any) -> Any:
     u, v = np.ma.masked_invalid(np.moveaxis(velocity, -1, 0))
     found = ax.streamplot(x, y, u, v, density=0.9, linewidth=0.6, arrowsize=0.65, zorder=1, **style)
     found.lines.set_gid("streamlines")
     return found.lines
 
 
-def draw_streamlines(ax: Any, portrait: WeightPortrait, colour: str = "speed") -> list[Any]:
-    """Coloured by ``"speed"`` or by ``"rate"``, with a colour bar."""
-    style: dict[str, Any]
+def draw_streamlines(ax: Axes, portrait: WeightPortrait, colour: str = "speed") -> Key:
+    """A layer: the flow, with a colour bar.
+
+    Parameters
+    ----------
+    ax
+        The axes.
+    portrait
+        The numbers to draw.
+    colour
+        What colours the streamlines: ``"speed"`` or ``"rate"``.
+
+    Returns
+    -------
+    list of Artist
+        What belongs in a legend.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> from matplotlib.figure import Figure
+    >>> task = dy.examples.four_candidates()
+    >>> numbers = ph.weight_portrait(task, resolution=20)
+    >>> key = ph.draw_streamlines(Figure().subplots(), numbers)
+    """
+    style: Style
     if checks.one_of(colour, ("speed", "rate"), "colour") == "speed":
         style, text = {"color": portrait.speed, "cmap": _GREYS}, "speed ‖g‖"
     else:
@@ -42,51 +66,124 @@ def draw_streamlines(ax: Any, portrait: WeightPortrait, colour: str = "speed") -
     return []
 
 
-def colour_bar(ax: Any, artist: Any, text: str, **options: Any) -> Any:
+def colour_bar(ax: Axes, artist: Any, text: str, **options: Any) -> Any:
     bar = ax.figure.colorbar(artist, ax=ax, fraction=0.04, pad=0.02, aspect=28, **options)
     bar.set_label(text, fontsize=8)
     bar.ax.tick_params(labelsize=7)
     return bar
 
 
-def _branches(ax: Any, lines: list[Floats], text: str, **style: Any) -> list[Any]:
+def _branches(ax: Axes, lines: list[Floats], text: str, **style: Any) -> Key:
     if not lines:
         return []
     return [ax.add_collection(LineCollection(lines, label=text, gid=text, **style), autolim=False)]
 
 
-def draw_nullclines(ax: Any, portrait: WeightPortrait) -> list[Any]:
+def draw_nullclines(ax: Axes, portrait: WeightPortrait) -> Key:
+    """A layer: where each coordinate stands still.
+
+    Parameters
+    ----------
+    ax
+        The axes.
+    portrait
+        The numbers to draw.
+
+    Returns
+    -------
+    list of Artist
+        What belongs in a legend.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> from matplotlib.figure import Figure
+    >>> task = dy.examples.four_candidates()
+    >>> numbers = ph.weight_portrait(task, resolution=20)
+    >>> key = ph.draw_nullclines(Figure().subplots(), numbers)
+    """
     across, up = portrait.nullclines
-    style = {"color": "#882255", "linewidth": 0.9, "zorder": 2}
+    style: Style = {"color": "#882255", "linewidth": 0.9, "zorder": 2}
     return _branches(ax, across, "ẋ = 0", linestyle=(0, (7, 2)), **style) + _branches(
         ax, up, "ẏ = 0", linestyle=(0, (2, 2)), **style
     )
 
 
-def draw_peak_curve(ax: Any, portrait: WeightPortrait) -> list[Any]:
-    """Where the acceleration is 0."""
-    style = {"color": "#DDAA33", "alpha": 0.65, "linewidth": 3.5, "zorder": 1.5}
+def draw_peak_curve(ax: Axes, portrait: WeightPortrait) -> Key:
+    """A layer: where the acceleration is 0.
+
+    Parameters
+    ----------
+    ax
+        The axes.
+    portrait
+        The numbers to draw.
+
+    Returns
+    -------
+    list of Artist
+        What belongs in a legend.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> from matplotlib.figure import Figure
+    >>> task = dy.examples.four_candidates()
+    >>> numbers = ph.weight_portrait(task, resolution=20)
+    >>> key = ph.draw_peak_curve(Figure().subplots(), numbers)
+    """
+    style: Style = {"color": "#DDAA33", "alpha": 0.65, "linewidth": 3.5, "zorder": 1.5}
     return _branches(ax, portrait.peak_curve, "rate peaks", **style) + _branches(
         ax, portrait.trough_curve, "rate is least", linestyle=(0, (0.6, 0.6)), **style
     )
 
 
-def draw_equilibria(ax: Any, portrait: WeightPortrait) -> list[Any]:
-    """A cross for a point of rest, a line for a neutral direction, an arrow for an escape."""
-    rest, style = portrait.rest, {"color": "black", "zorder": 7, "gid": "equilibrium"}
+def draw_equilibria(ax: Axes, portrait: WeightPortrait) -> Key:
+    """A layer: a cross for a point of rest, a line for a neutral direction, an arrow for an escape.
+
+    Parameters
+    ----------
+    ax
+        The axes.
+    portrait
+        The numbers to draw.
+
+    Returns
+    -------
+    list of Artist
+        What belongs in a legend.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> from matplotlib.figure import Figure
+    >>> task = dy.examples.four_candidates()
+    >>> numbers = ph.weight_portrait(task, resolution=20)
+    >>> key = ph.draw_equilibria(Figure().subplots(), numbers)
+    """
+    rest = portrait.rest
+    style: Style = {"color": "black", "zorder": 7, "gid": "equilibrium"}
     note = "" if portrait.invariant else " (projected)"
     if rest.points is not None:
-        return ax.plot(
-            *rest.points.T, "X", ms=8, mec="white", mew=0.5, label=f"equilibrium{note}", **style
-        )
+        return [
+            *ax.plot(
+                *rest.points.T, "X", ms=8, mec="white", mew=0.5, label=f"equilibrium{note}", **style
+            )
+        ]
     if rest.line is not None:
         point, direction = rest.line
         return [
-            ax.axline(point, point + direction, lw=2, label=f"line of equilibria{note}", **style)
+            ax.axline(
+                tuple(point),
+                tuple(point + direction),
+                lw=2,
+                label=f"line of equilibria{note}",
+                **style,
+            )
         ]
     assert rest.escape is not None
     if np.linalg.norm(rest.escape) < 0.05:
-        return ax.plot([], [], " ", label="optimum at infinity, out of this plane")
+        return [*ax.plot([], [], " ", label="optimum at infinity, out of this plane")]
     # The arrow ends at the frame, on the line along which the trajectories leave.
     corner, size = (
         np.array([portrait.x[0], portrait.y[0]]),
@@ -99,10 +196,10 @@ def draw_equilibria(ax: Any, portrait: WeightPortrait) -> list[Any]:
     tip = source + (room.min() - 0.005) * heading
     arrow = {"arrowstyle": "-|>", "color": "black", "lw": 1.6}
     ax.annotate("", tip, tip - 0.09 * heading, "axes fraction", arrowprops=arrow, zorder=5)
-    return ax.plot([], [], "k>", ms=5, label="to the optimum at infinity")
+    return [*ax.plot([], [], "k>", ms=5, label="to the optimum at infinity")]
 
 
-def draw_path(ax: Any, orbit: Orbit, path: Floats, turns: Floats, index: int) -> list[Any]:
+def draw_path(ax: Axes, orbit: Orbit, path: Floats, turns: Floats, index: int) -> Key:
     """One trajectory on the page: its start, its course and its inflections."""
     colour = pen(index)["color"]
     ax.plot(*path.T, zorder=4, gid="trajectory", **pen(index))
@@ -117,17 +214,39 @@ def draw_path(ax: Any, orbit: Orbit, path: Floats, turns: Floats, index: int) ->
         label="start",
         clip_on=False,
     )
-    return start + mark_inflections(ax, orbit.inflections, turns, colour)
+    return [*start, *mark_inflections(ax, orbit.inflections, turns, colour)]
 
 
-def draw_trajectories(ax: Any, portrait: WeightPortrait) -> list[Any]:
+def draw_trajectories(ax: Axes, portrait: WeightPortrait) -> Key:
+    """A layer: each learner's start, course and inflections.
+
+    Parameters
+    ----------
+    ax
+        The axes.
+    portrait
+        The numbers to draw.
+
+    Returns
+    -------
+    list of Artist
+        What belongs in a legend.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> from matplotlib.figure import Figure
+    >>> task = dy.examples.four_candidates()
+    >>> numbers = ph.weight_portrait(task, resolution=20)
+    >>> key = ph.draw_trajectories(Figure().subplots(), numbers)
+    """
     project, key = portrait.plane.project, []
     for k, orbit in enumerate(portrait.orbits):
         key += draw_path(ax, orbit, project(orbit.run.weights), project(orbit.turning_weights), k)
     return key
 
 
-def draw_weight_portrait(ax: Any, portrait: WeightPortrait, colour: str = "speed") -> list[Any]:
+def draw_weight_portrait(ax: Axes, portrait: WeightPortrait, colour: str = "speed") -> Key:
     key = draw_streamlines(ax, portrait, colour)
     for layer in draw_trajectories, draw_peak_curve, draw_nullclines, draw_equilibria:
         key += layer(ax, portrait)
@@ -140,13 +259,36 @@ def draw_weight_portrait(ax: Any, portrait: WeightPortrait, colour: str = "speed
 
 def plot_weight_portrait(
     task: Task | WeightPortrait,
-    starts: Any = None,
+    starts: Starts | Start = None,
     *,
-    ax: Any = None,
+    ax: Panels = None,
     colour: str = "speed",
     **options: Any,
 ) -> Figure:
-    """All the layers. Give a task with `weight_portrait`'s options, or its result."""
+    """A portrait of weight space, with all its layers.
+
+    Parameters
+    ----------
+    task
+        A `WeightPortrait`, or a task to ask `weight_portrait` about.
+    starts, **options
+        For that call.
+    ax
+        Axes to draw on. By default a new figure is made.
+    colour
+        What colours the streamlines: ``"speed"`` or ``"rate"``.
+
+    Returns
+    -------
+    Figure
+        With one panel.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> figure = ph.plot_weight_portrait(task, [6, -6, 0, 0], resolution=20)
+    """
     portrait = (
         task if isinstance(task, WeightPortrait) else weight_portrait(task, starts, **options)
     )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dynamics.bounding import safe_radius
 from dynamics.model import MaxEnt, Model, model_of
@@ -16,20 +17,39 @@ from dynamics.util import Columns, Floats, Tabular, checks
 
 from ..peaks import viewing_time
 from ..sweeps import Sweep, sweep
-from .planes import Plane, checked_limits, choose_plane, harmony_scale
+from .planes import Direction, Plane, checked_limits, choose_plane, harmony_scale
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class AbruptnessMap(Tabular):
-    """Grids have y on their first axis."""
+    """The verdict over a plane of starts. Grids have y on their first axis.
+
+    Attributes
+    ----------
+    plane, x, y
+        The grid.
+    ratio, abrupt
+        Each start's ratio of peak to initial rate, NaN where undefined, and its verdict.
+    safe_radius, safe_outline
+        The proved ball around zero, or 0; and where it cuts the plane.
+    sweep
+        All the peaks.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> ph.abruptness_map(task, resolution=10).ratio.shape
+    (10, 10)
+    """
 
     plane: Plane
     x: Floats
     y: Floats
-    ratio: Floats  # of peak to initial rate; NaN where undefined
+    ratio: Floats
     abrupt: np.ndarray
-    safe_radius: float  # around zero; 0 where none is proved
-    safe_outline: Floats = field(repr=False)  # where that ball cuts the plane
+    safe_radius: float
+    safe_outline: Floats = field(repr=False)
     sweep: Sweep = field(repr=False)
 
     def columns(self) -> Columns:
@@ -40,17 +60,47 @@ class AbruptnessMap(Tabular):
 def abruptness_map(
     task: Task,
     *,
-    axes: Sequence[Any] | None = None,
+    axes: Sequence[Direction] | None = None,
     through: Start = None,
-    limits: Any = None,
+    limits: ArrayLike | None = None,
     resolution: int | None = None,
     measure: str = "log_odds",
     learner: MaxEnt | None = None,
     **options: Any,
 ) -> AbruptnessMap:
-    """One sweep over a grid of starts. The plane is chosen as for `weight_portrait`.
+    """The numbers for a map of the abrupt starts in a plane.
 
-    The other options are `sweep`'s.
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    axes
+        Two constraints or directions. By default: the test's direction, and the main motion across
+        it.
+    through
+        A point of the plane. The default is zero.
+    limits
+        ``((left, right), (bottom, top))``. By default they frame what is drawn.
+    resolution
+        Grid points along each axis. By default, fewer on larger tasks.
+    measure
+        ``"log_odds"`` or ``"accuracy"``.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+    **options
+        As for `sweep`.
+
+    Returns
+    -------
+    AbruptnessMap
+        For `plot_abruptness_map`, or for its layers.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> bool(ph.abruptness_map(task, resolution=10).abrupt.any())
+    True
     """
     model = model_of(task, learner, reduce=False)
     centre, floor = model.start(through), model.learner.nonnegative

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dynamics.model import LogOdds, Model, WeightSpace, layout_of
 from dynamics.solvers import read_flow
-from dynamics.tasks import Task
+from dynamics.tasks import Start, Task
 from dynamics.util import Floats, Result, checks, complement, dense, shortened
+
+Direction: TypeAlias = str | int | Start  # a constraint, or weights
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,7 +37,9 @@ class Plane(Result):
         return x, y, self.lift(np.stack(np.meshgrid(x, y), axis=-1))
 
 
-def choose_plane(model: Model, axes: Sequence[Any] | None, through: Floats, seen: Floats) -> Plane:
+def choose_plane(
+    model: Model, axes: Sequence[Direction] | None, through: Floats, seen: Floats
+) -> Plane:
     """The plane through `through` along `axes`: two constraints or directions, or a default.
 
     `seen` are weights that the picture will show, one in each row.
@@ -60,10 +65,10 @@ def harmony_scale(model: Model, plane: Plane) -> Floats:
     return np.where(reach > 1e-9, reach, 2)
 
 
-def checked_limits(limits: Any) -> Floats:
+def checked_limits(limits: ArrayLike | None) -> Floats:
     found = checks.numbers(limits, "limits")
     if found.shape != (2, 2) or (found[:, 0] >= found[:, 1]).any():
-        raise ValueError(f"limits must be ((left, right), (bottom, top)); found {limits}")
+        raise ValueError(f"limits must be ((left, right), (bottom, top)); found {limits!r}")
     return found
 
 

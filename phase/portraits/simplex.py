@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from dynamics.model import MaxEnt, Model, Replicator, layout_of, model_of
 from dynamics.solvers import by_candidate
-from dynamics.tasks import Names, Task
+from dynamics.tasks import Item, Names, Start, Starts, Task
 from dynamics.util import Floats, Result, checks
 
 from .orbits import Orbit, orbits
@@ -21,16 +20,38 @@ TETRAHEDRON = np.array([[0, 0.1], [0.8, 0], [1.05, 0.45], [0.45, 0.95]])  # as s
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SimplexPortrait(Result):
-    """Points are probabilities of the corners, on the last axis; `place` puts them on the page."""
+    """The flow on the simplex. Points are probabilities, which `place` puts on the page.
+
+    Attributes
+    ----------
+    corners, grouped
+        Their names, and whether any stands for several candidates, or for none.
+    target
+        p⁺.
+    dimension, surface
+        Of the set to which the constraints confine p, and curves that rule it unless it fills the
+        simplex.
+    paths, turns, orbits
+        The trajectories, and their inflections.
+    stream
+        x, y and the velocity on the page, for three candidates.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> ph.simplex_portrait(task).corners
+    ['x0', 'x1', 'x2', 'x3']
+    """
 
     corners: list[str]
-    grouped: bool  # some corner stands for several candidates, or for none
-    target: Floats  # p⁺
-    dimension: int  # of the surface to which the constraints confine the corners' probabilities
-    surface: list[Floats] = field(repr=False)  # curves that rule it, unless it fills the simplex
+    grouped: bool
+    target: Floats
+    dimension: int
+    surface: list[Floats] = field(repr=False)
     paths: list[Floats] = field(repr=False)
-    turns: list[Floats] = field(repr=False)  # each path's inflections
-    stream: tuple[Floats, Floats, Floats] | None = field(repr=False)  # x, y and the page velocity
+    turns: list[Floats] = field(repr=False)
+    stream: tuple[Floats, Floats, Floats] | None = field(repr=False)
     orbits: list[Orbit] = field(repr=False)
 
     @property
@@ -43,24 +64,48 @@ class SimplexPortrait(Result):
 
 def simplex_portrait(
     task: Task,
-    starts: Any = None,
+    starts: Starts | Start = None,
     *,
-    groups: Mapping[str, Any] | None = None,
+    groups: Mapping[str, Iterable[Item]] | None = None,
     until: float | None = None,
     measure: str = "log_odds",
     learner: MaxEnt | None = None,
 ) -> SimplexPortrait:
-    """Trajectories in a triangle for three candidates, or a tetrahedron for four.
+    """The numbers for a portrait of the simplex: a triangle, or a tetrahedron.
 
-    With more, the corners are three `groups`: a mapping from names to lists of candidates. Each
-    input then counts by its share of the training data, and other candidates are left out.
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    starts
+        One start or several. By default, zero and three around it.
+    groups
+        Three or four corners, each a name with its candidates. Inputs count by their share of
+        training, and other candidates are left out. By default, right and wrong answers.
+    until
+        How far to follow the starts.
+    measure
+        ``"log_odds"`` or ``"accuracy"``.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+
+    Returns
+    -------
+    SimplexPortrait
+        For `plot_simplex_portrait`, or for its layers.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> ph.simplex_portrait(dy.examples.three_candidates()).target
+    array([0.5, 0.5, 0. ])
     """
     model = model_of(task, learner, reduce=False)
     return on_simplex(model, orbits(model, starts, until, measure), groups)
 
 
 def on_simplex(
-    model: Model, shown: list[Orbit], groups: Mapping[str, Any] | None
+    model: Model, shown: list[Orbit], groups: Mapping[str, Iterable[Item]] | None
 ) -> SimplexPortrait:
     task, flow = model.task, model.flow
     corners = _default_corners(model, shown) if groups is None else _given_corners(task, groups)
@@ -113,7 +158,7 @@ def _stream(model: Model, members: Floats) -> tuple[Floats, Floats, Floats]:
     return x, y, velocity
 
 
-def _given_corners(task: Task, groups: Mapping[str, Any]) -> dict[str, np.ndarray]:
+def _given_corners(task: Task, groups: Mapping[str, Iterable[Item]]) -> dict[str, np.ndarray]:
     if not isinstance(groups, Mapping) or len(groups) not in (3, 4):
         raise ValueError("groups must map three or four names to lists of candidates")
     names = Names(task.candidates, task.inputs, task.overt)

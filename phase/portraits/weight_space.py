@@ -8,15 +8,16 @@ from typing import Any
 
 import contourpy
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dynamics.fitting import equilibrium
 from dynamics.model import Expansion, MaxEnt, Model, model_of
 from dynamics.solvers import integrate, read_flow
-from dynamics.tasks import Start, Task
+from dynamics.tasks import Start, Starts, Task
 from dynamics.util import Floats, Result, checks, norms
 
 from .orbits import Orbit, orbits
-from .planes import Plane, checked_limits, choose_plane, is_invariant
+from .planes import Direction, Plane, checked_limits, choose_plane, is_invariant
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,39 +31,96 @@ class Rest(Result):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class WeightPortrait(Result):
-    """Grids have y on their first axis. Curves are lists of branches, each a list of points."""
+    """The flow on a plane of weight space. Grids have y first, and curves are lists of branches.
+
+    Attributes
+    ----------
+    plane, invariant
+        The plane, and whether the flow stays in it. If not, the field is a slice's and the orbits
+        are projected.
+    x, y, velocity, speed, rate
+        The grid, and the flow on it: NaN below a floor.
+    rest
+        The equilibrium, as the plane shows it.
+    measure
+        The curve that `rate` belongs to.
+    nullclines
+        Of x, and of y.
+    peak_curve, trough_curve
+        Where the acceleration is 0, at a greatest rate and at a least.
+    orbits
+        The trajectories.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> ph.weight_portrait(task, resolution=20).invariant
+    True
+    """
 
     plane: Plane
-    invariant: bool  # if not, the field is a slice's and the orbits are projected
+    invariant: bool
     x: Floats
     y: Floats
-    velocity: Floats  # within the plane; NaN below a floor
+    velocity: Floats
     speed: Floats
     rate: Floats
     rest: Rest
     measure: str
-    nullclines: tuple[list[Floats], list[Floats]] = field(repr=False)  # of x, and of y
-    peak_curve: list[Floats] = field(repr=False)  # the acceleration is 0, at a greatest rate
-    trough_curve: list[Floats] = field(repr=False)  # at a least rate
+    nullclines: tuple[list[Floats], list[Floats]] = field(repr=False)
+    peak_curve: list[Floats] = field(repr=False)
+    trough_curve: list[Floats] = field(repr=False)
     orbits: list[Orbit] = field(repr=False)
 
 
 def weight_portrait(
     task: Task,
-    starts: Any = None,
+    starts: Starts | Start = None,
     *,
-    axes: Sequence[Any] | None = None,
+    axes: Sequence[Direction] | None = None,
     through: Start = None,
-    limits: Any = None,
+    limits: ArrayLike | None = None,
     until: float | None = None,
     measure: str = "log_odds",
     learner: MaxEnt | None = None,
     resolution: int | None = None,
 ) -> WeightPortrait:
-    """The flow on a plane of weight space, with trajectories from `starts`.
+    """The numbers for a portrait of weight space.
 
-    `axes` are two constraints or directions. By default they are the test's direction and the
-    main direction across it. The plane passes through the mean of the starts, or `through`.
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    starts
+        One start or several. By default, zero and three around it.
+    axes
+        Two constraints or directions. By default: the test's direction, and the main motion across
+        it.
+    through
+        A point of the plane. The default is the mean of the starts.
+    limits
+        ``((left, right), (bottom, top))``. By default they frame what is drawn.
+    until
+        How far to follow them.
+    measure
+        ``"log_odds"`` or ``"accuracy"``.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+    resolution
+        Grid points along each axis. By default, fewer on larger tasks.
+
+    Returns
+    -------
+    WeightPortrait
+        For `plot_weight_portrait`, or for its layers.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> ph.weight_portrait(task, [6, -6, 0, 0], resolution=20).speed.shape
+    (20, 20)
     """
     model = model_of(task, learner, reduce=False)
     shown = orbits(model, starts, until, measure)

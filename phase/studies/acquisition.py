@@ -15,12 +15,30 @@ NOISE = 1e-8
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Acquisition(Tabular):
-    """For each input that trains, in order of acquisition. Times are infinite if never reached."""
+    """When each input that trains is learned, in that order.
+
+    Attributes
+    ----------
+    inputs
+        Their names.
+    time
+        When each first reaches the criterion; infinite if it never does.
+    dip, dip_time
+        The deepest fall that is later made good, and when its bottom is. They are 0 and NaN if
+        there is none.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.dutch_syllables()
+    >>> ph.acquisition(dy.integrate(task, [10, 10, 10, 10, 0])).inputs[:2]
+    ['CV', 'CVC']
+    """
 
     inputs: list[str] = field(repr=False)
-    time: Floats  # when its attested output first reaches the criterion
-    dip: Floats  # the deepest fall in that probability that is later made good; 0 if none
-    dip_time: Floats  # of the bottom of that U; NaN if none
+    time: Floats
+    dip: Floats
+    dip_time: Floats
 
     def columns(self) -> Columns:
         return {"input": self.inputs, "time": self.time, "dip": self.dip, "dip_time": self.dip_time}
@@ -28,15 +46,47 @@ class Acquisition(Tabular):
 
 @dataclass(frozen=True, repr=False)
 class Overtaking(Result):
+    """One weight passing another.
+
+    Attributes
+    ----------
+    time, riser, passed
+        When, which ends up higher, and which lower.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.dutch_syllables()
+    >>> ph.overtakings(dy.integrate(task, [10, 10, 10, 10, 0]), "Faith")[0].passed
+    '*Coda'
+    """
+
     time: float
     riser: str
     passed: str
 
 
 def acquisition(run: Trajectory, criterion: float = 0.9) -> Acquisition:
-    """When each input's attested output reaches `criterion`, and whether its curve is U-shaped.
+    """When each input is learned, and whether its curve is U-shaped.
 
-    Several attested outputs count together; where all are attested, the most frequent count.
+    Parameters
+    ----------
+    run
+        A trajectory from `integrate`.
+    criterion
+        The probability that its attested output must reach.
+
+    Returns
+    -------
+    Acquisition
+        In order of time.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.dutch_syllables()
+    >>> ph.acquisition(dy.integrate(task, [10, 10, 10, 10, 0])).time[:2].round()
+    array([ 0., 14.])
     """
     if not 0 < checks.positive(criterion, "criterion") < 1:
         raise ValueError(f"criterion must be between 0 and 1; found {criterion}")
@@ -62,7 +112,28 @@ def acquisition(run: Trajectory, criterion: float = 0.9) -> Acquisition:
 
 
 def overtakings(run: Trajectory, constraint: str | None = None) -> list[Overtaking]:
-    """Every moment at which one weight passes another, in order; or those of one `constraint`."""
+    """Every moment at which one weight passes another.
+
+    Parameters
+    ----------
+    run
+        A trajectory from `integrate`.
+    constraint
+        Only those that involve this one.
+
+    Returns
+    -------
+    list of Overtaking
+        In time order.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.dutch_syllables()
+    >>> run = dy.integrate(task, [10, 10, 10, 10, 0])
+    >>> [round(event.time, 1) for event in ph.overtakings(run, "Faith")]
+    [8.7, 15.0, 26.4, 27.1]
+    """
     names, times = run.task.constraints, run.path.fine_times(1)
     weights, found = run.path(times), []
     for i in range(len(names)) if constraint is None else [run.task.constraint_index(constraint)]:

@@ -16,18 +16,39 @@ from ..peaks import Peak, find_peak, viewing_time
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Anatomy(Tabular):
-    """Arrays have time as their first axis."""
+    """One trajectory taken apart. Arrays have time as their first axis.
+
+    Attributes
+    ----------
+    times, log_odds, rate
+        The learning curve.
+    speed, alignment
+        ‖g‖, and the cosine of its angle to the test's direction d.
+    shares
+        Each constraint's d_i g_i. They sum to the rate.
+    probabilities, gains
+        Each candidate's p and dp/dt.
+    distance, shed
+        To the learner that started at zero, and the part of that which is gone by the peak.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> print(ph.anatomy(task).summary())
+    The rate never rises above its initial value, so there is no stagnation.
+    """
 
     times: Floats
     log_odds: Floats
     rate: Floats
-    speed: Floats  # ‖g‖
-    alignment: Floats  # cos θ between g and d
-    shares: Floats  # each constraint's d_i g_i; they sum to the rate
+    speed: Floats
+    alignment: Floats
+    shares: Floats
     probabilities: Floats
-    gains: Floats  # each candidate's dp/dt
-    distance: Floats  # to the learner that started at zero, at the same time
-    shed: float  # the part of the initial distance that is gone by the peak
+    gains: Floats
+    distance: Floats
+    shed: float
     peak: Peak = field(repr=False)
     task: Task = field(repr=False)
 
@@ -54,7 +75,31 @@ class Anatomy(Tabular):
 def anatomy(
     task: Task, start: Start = None, *, until: float | None = None, learner: MaxEnt | None = None
 ) -> Anatomy:
-    """Takes a trajectory apart: its speed, its alignment, who moves, and what it unlearns."""
+    """What a learner is doing while its learning curve stands still.
+
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    start
+        The weights at t = 0: an array, or a mapping from constraint names with the rest 0.
+    until
+        How far to follow it. The default passes the peak.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+
+    Returns
+    -------
+    Anatomy
+        Its speed, its alignment, who moves, and what it unlearns.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> round(ph.anatomy(task, [6, -6, 0, 0]).shed, 2)
+    0.78
+    """
     peak = find_peak(task, start, learner=learner)
     run = integrate(task, start, until=until or viewing_time(task, [peak]), learner=learner)
     model, g = run.model, run.velocity

@@ -26,7 +26,20 @@ NAMED_LEARNERS: dict[str, Learner] = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Tabular):
-    """``comparison[learner, start]`` is the `Evidence`, and `runs` has the simulations."""
+    """Verdicts on several learners. ``comparison[learner, start]`` is the `Evidence`.
+
+    Attributes
+    ----------
+    evidence, runs
+        By the names of the learner and the start.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> ph.compare_learners(task, {"zero": None}, updates=100, runs=20)
+    Comparison(abrupt=[])
+    """
 
     evidence: dict[tuple[str, str], Evidence]
     runs: dict[tuple[str, str], Simulation]
@@ -47,7 +60,32 @@ class Comparison(Tabular):
 def compare_learners(
     task: Task, starts: Mapping[str, Start], *, measure: str = "accuracy", **options: Any
 ) -> Comparison:
-    """Every kind of learner from each named start. The other options are `simulate`'s."""
+    """Every kind of discrete learner, from each of several starts.
+
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    starts
+        By name.
+    measure
+        ``"log_odds"`` or ``"accuracy"``.
+    **options
+        As for `simulate`.
+
+    Returns
+    -------
+    Comparison
+        For ``"batch"``, ``"maxent"``, ``"hg-gla"``, ``"noisy-hg"`` and ``"stochastic-ot"``.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> starts = {"biased": [6, -6, 0, 0]}
+    >>> ph.compare_learners(task, starts, updates=300)["batch", "biased"].abrupt
+    True
+    """
     exact: dict[str, Any] = options | {"batch": None}
     runs = {
         (name, label): simulate(

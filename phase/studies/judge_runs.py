@@ -13,23 +13,67 @@ from dynamics.util import Result, checks
 
 @dataclass(frozen=True, repr=False)
 class Evidence(Result):
-    """The stretch of the mean curve that most clearly rises faster than the first such stretch."""
+    """The stretch of a mean curve that most clearly rises faster than the first such stretch.
+
+    Attributes
+    ----------
+    abrupt, p_value
+        The verdict, corrected for the number of stretches tried.
+    time, rate
+        The middle of that stretch, and its slope.
+    initial_rate, standard_error
+        The first stretch's slope, and the error of the difference.
+    recovery
+        Whether it is abrupt, but the mean curve clearly fell first.
+    measure
+        The curve that was judged.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> ph.judge_runs(dy.simulate(task, updates=300)).abrupt
+    False
+    """
 
     abrupt: bool
-    p_value: float  # corrected for the number of stretches tried
-    time: float  # the middle of that stretch
+    p_value: float
+    time: float
     rate: float
     initial_rate: float
-    standard_error: float  # of the difference between those two
-    recovery: bool  # abrupt, but the mean curve clearly fell first
+    standard_error: float
+    recovery: bool
     measure: str
 
 
 def judge_runs(runs: Simulation, *, measure: str = "log_odds", alpha: float = 0.05) -> Evidence:
-    """Whether the mean of `runs` is abrupt. Noise alone passes with probability `alpha` at most.
+    """Whether the mean curve of sampled runs is abrupt by more than its sampling error.
 
+    Parameters
+    ----------
+    runs
+        From `simulate`.
+    measure
+        ``"log_odds"`` or ``"accuracy"``.
+    alpha
+        The most often that noise alone may pass.
+
+    Returns
+    -------
+    Evidence
+        For the clearest stretch.
+
+    Notes
+    -----
     Each stretch, of 1, 2, 4, ... saved intervals, must beat both 0 and the first stretch of its
     length, in a one-sided t-test over the runs with Bonferroni's correction.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> ph.judge_runs(dy.simulate(task, [6, -6, 0, 0], updates=300)).abrupt
+    True
     """
     from scipy.special import stdtr
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dynamics.model import MaxEnt
-from dynamics.tasks import Start, Task
+from dynamics.tasks import Seed, Start, Task
 from dynamics.transfer import noisy_starts
 from dynamics.util import Columns, Floats, Tabular, checks
 
@@ -18,7 +18,26 @@ from ..sweeps import sweep
 
 @dataclass(frozen=True, eq=False, repr=False)
 class NoiseCurve(Tabular):
-    """Shares of the starts at each `sd`. The intervals are Wilson's, at 95%: low and high."""
+    """The share of abrupt starts at each level of noise.
+
+    Attributes
+    ----------
+    sd
+        The levels.
+    abrupt, without_fall
+        The shares that are abrupt, and abrupt with no fall.
+    abrupt_interval, without_fall_interval
+        Wilson's 95% intervals: low and high.
+    measure
+        The curve that was judged.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> ph.abruptness_by_noise(task, [0.1, 3], count=50).abrupt_interval.shape
+    (2, 2)
+    """
 
     sd: Floats
     abrupt: Floats
@@ -41,14 +60,39 @@ def abruptness_by_noise(
     *,
     count: int = 2000,
     around: Start = None,
-    seed: Any = 0,
+    seed: Seed = 0,
     measure: str = "log_odds",
     learner: MaxEnt | None = None,
     **options: Any,
 ) -> NoiseCurve:
-    """The probability of an abrupt curve against the size of the noise in the start.
+    """The probability of an abrupt curve, against the size of the noise in the start.
 
-    The other options are `sweep`'s.
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    sds, count, around
+        The levels of noise, the number of starts at each, and their mean.
+    seed
+        Of the random numbers.
+    measure
+        ``"log_odds"`` or ``"accuracy"``.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+    **options
+        As for `sweep`.
+
+    Returns
+    -------
+    NoiseCurve
+        Shares with their intervals.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> ph.abruptness_by_noise(task, [0.1, 3], count=100).abrupt > 0
+    array([False,  True])
     """
     levels, rng = checks.numbers(sds, "sds").ravel(), np.random.default_rng(seed)
     floor, shares = bool(learner and learner.nonnegative), []

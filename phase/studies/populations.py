@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from dynamics.batch import ensemble
 from dynamics.model import MaxEnt
-from dynamics.tasks import Task
+from dynamics.tasks import Starts, Task
 from dynamics.util import Columns, Floats, Tabular
 
 from ..sweeps import Sweep, sweep
@@ -17,12 +16,34 @@ from ..sweeps import Sweep, sweep
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Population(Tabular):
+    """Many learners' curves, averaged in two ways.
+
+    Attributes
+    ----------
+    times, curves
+        Learners by times.
+    mean, mean_rate
+        Over all the learners.
+    lags, aligned_mean, aligned_rate
+        Over the abrupt learners, against the time since each one's own peak. Each waits at its
+        first value until it starts.
+    peaks
+        Each learner's.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> ph.population(task, [[4, -4, 0, 0], [9, -9, 0, 0]]).curves.shape
+    (2, 201)
+    """
+
     times: Floats
-    curves: Floats  # learners by times
+    curves: Floats
     mean: Floats
     mean_rate: Floats
-    lags: Floats  # time since each learner's own peak
-    aligned_mean: Floats  # of the abrupt learners; each waits at its first value until it starts
+    lags: Floats
+    aligned_mean: Floats
     aligned_rate: Floats
     peaks: Sweep
 
@@ -36,13 +57,40 @@ class Population(Tabular):
 
 def population(
     task: Task,
-    starts: Any,
+    starts: Starts,
     *,
     until: float | None = None,
     measure: str = "log_odds",
     learner: MaxEnt | None = None,
 ) -> Population:
-    """Individual curves, their mean, and the mean of the abrupt ones aligned on their peaks."""
+    """What averaging does to abrupt curves.
+
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    starts
+        One start in each row. A data frame goes by its column names.
+    until
+        How far to follow them. The default passes nearly all the peaks.
+    measure
+        ``"log_odds"`` or ``"accuracy"``.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+
+    Returns
+    -------
+    Population
+        Individual curves, their mean, and their mean aligned on the peaks.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> found = ph.population(task, [[x, -x, 0, 0] for x in (4, 9, 20)])
+    >>> bool(found.mean_rate.max() < 0.6 * found.aligned_rate.max())
+    True
+    """
     peaks = sweep(task, starts, measure=measure, learner=learner)
     if not len(peaks):
         raise ValueError("a population needs at least one start")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +19,19 @@ from ..sweeps import FIELDS
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TransferTable(Tabular):
-    """``table[first, second]`` is the `Peak` on the second task, after learning the first."""
+    """Peaks after transfer. ``table[first, second]`` is on the second task, after the first.
+
+    Attributes
+    ----------
+    peaks
+        A `Peak` for each ordered pair.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> ph.transfer_table({kind: dy.examples.shj(kind) for kind in (1, 5)})
+    TransferTable(1 of 4 ordered pairs abrupt)
+    """
 
     peaks: dict[tuple[Any, Any], Peak]
 
@@ -37,13 +49,36 @@ class TransferTable(Tabular):
 
 
 def transfer_table(
-    tasks: Mapping[Any, Task],
+    tasks: Mapping[Hashable, Task],
     *,
     duration: float = 20.0,
     measure: str = "log_odds",
     learner: MaxEnt | None = None,
 ) -> TransferTable:
-    """Which task, learned from zero for `duration`, makes which other abrupt."""
+    """Which task, learned first, makes which other abrupt.
+
+    Parameters
+    ----------
+    tasks
+        By name.
+    duration
+        How long the first is learned for, from zero.
+    measure
+        ``"log_odds"`` or ``"accuracy"``.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+
+    Returns
+    -------
+    TransferTable
+        With every ordered pair.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> ph.transfer_table({kind: dy.examples.shj(kind) for kind in (1, 5)})[1, 5].recovery
+    True
+    """
     peaks = {}
     for first, earlier in tasks.items():
         for second, task in tasks.items():

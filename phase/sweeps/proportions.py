@@ -10,6 +10,20 @@ Z_95 = 1.959963984540054
 
 @dataclass(frozen=True)
 class Share:
+    """A proportion, with its `value` and Wilson's 95% `interval`.
+
+    Attributes
+    ----------
+    count, total
+        How many, out of how many.
+
+    Examples
+    --------
+    >>> import phase as ph
+    >>> print(ph.Share(7, 20))
+    35.0% (95% interval 18.1% to 56.7%)
+    """
+
     count: int
     total: int
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from dynamics.batch import choose_engine
 from dynamics.model import MaxEnt, Model, model_of
-from dynamics.tasks import Task
-from dynamics.util import Columns, Floats, Ints, Tabular, checks, named_columns, run_jobs
+from dynamics.tasks import Starts, Task
+from dynamics.util import Columns, Floats, Ints, Tabular, Workers, checks, named_columns, run_jobs
 
 from ..peaks import Findings, Peak, horizon
 from .jobs import Job, SweepWorker
@@ -24,7 +24,20 @@ FLAGS = ("abrupt", "certified", "recovery", "on_jump")
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Sweep(Findings[Floats, NDArray[np.bool_]], Tabular):
-    """`find_peak`'s fields as arrays, with an entry for each start. ``sweep[i]`` is a `Peak`."""
+    """The fields of a `Peak` as arrays, with an entry for each start. ``sweep[i]`` is a `Peak`.
+
+    Attributes
+    ----------
+    starts, task
+        What was swept.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> ph.sweep(task, [[0, 0, 0, 0], [6, -6, 0, 0]]).abrupt
+    array([False,  True])
+    """
 
     starts: Floats = field(repr=False)
     task: Task = field(repr=False)
@@ -52,20 +65,47 @@ class Sweep(Findings[Floats, NDArray[np.bool_]], Tabular):
 
 def sweep(
     task: Task,
-    starts: Any,
+    starts: Starts,
     *,
     measure: str = "log_odds",
     learner: MaxEnt | None = None,
     until: float | None = None,
-    executor: Any = None,
+    executor: Workers = None,
     compiled: bool | None = None,
-    progress: Callable[[int], Any] | None = None,
+    progress: Callable[[int], object] | None = None,
 ) -> Sweep:
-    """`find_peak` from each row of `starts`.
+    """`find_peak` from many starts at once.
 
-    The work goes to all cores, or to `executor` (any ``concurrent.futures.Executor``, or a Dask
-    client). `compiled` says whether to use JAX; by default it is used for large jobs only.
-    `progress` is called with the number of starts just finished.
+    Parameters
+    ----------
+    task
+        What is to be learned.
+    starts
+        One start in each row. A data frame goes by its column names.
+    measure
+        ``"log_odds"`` or ``"accuracy"``.
+    learner
+        Any prior or floor. The default is the poster's learner, which has neither.
+    until
+        As for `find_peak`.
+    executor
+        Any ``concurrent.futures.Executor``, or a Dask client. By default, all the cores here.
+    compiled
+        Whether to use JAX. By default it is used for large jobs only.
+    progress
+        Called with the number of starts just finished.
+
+    Returns
+    -------
+    Sweep
+        A peak's fields as arrays.
+
+    Examples
+    --------
+    >>> import dynamics as dy, phase as ph
+    >>> task = dy.examples.four_candidates()
+    >>> print(ph.sweep(task, dy.noisy_starts(task, 3, 200)).share("abrupt"))
+    31.0% (95% interval 25.0% to 37.7%)
     """
     options: dict[str, Any] = {"executor": executor, "compiled": compiled, "progress": progress}
     return sweep_part(model_of(task, learner), starts, measure, until, **options)
@@ -73,14 +113,14 @@ def sweep(
 
 def sweep_part(
     model: Model,
-    starts: Any,
+    starts: Starts,
     measure: str,
     until: float | None,
     *,
     whole_job: int | None = None,
-    executor: Any = None,
+    executor: Workers = None,
     compiled: bool | None = None,
-    progress: Callable[[int], Any] | None = None,
+    progress: Callable[[int], object] | None = None,
 ) -> Sweep:
     """`sweep`, as one of several calls with about `whole_job` starts in all."""
     measured, rows = model.measured(measure), model.starts(starts)
