@@ -2,9 +2,11 @@ from . import examples as examples
 from .batch import ensemble as ensemble
 from .bounding import Bounds as Bounds
 from .bounding import Convergence as Convergence
+from .bounding import LargeStartLimit as LargeStartLimit
 from .bounding import bounds as bounds
 from .bounding import convergence as convergence
 from .bounding import distance as distance
+from .bounding import large_start_limit as large_start_limit
 from .bounding import premise as premise
 from .bounding import safe_radius as safe_radius
 from .discrete import Simulation as Simulation

@@ -1,7 +1,9 @@
 from .peaks import Inflection as Inflection
 from .peaks import Peak as Peak
+from .peaks import Spurt as Spurt
 from .peaks import find_peak as find_peak
 from .peaks import inflections as inflections
+from .peaks import spurts as spurts
 from .plots import draw_abruptness as draw_abruptness
 from .plots import draw_boundary as draw_boundary
 from .plots import draw_curve as draw_curve
@@ -36,12 +38,14 @@ from .portraits import weight_portrait as weight_portrait
 from .studies import Acquisition as Acquisition
 from .studies import Anatomy as Anatomy
 from .studies import BestFound as BestFound
+from .studies import Change as Change
 from .studies import Comparison as Comparison
 from .studies import Envelope as Envelope
 from .studies import Evidence as Evidence
 from .studies import NoiseCurve as NoiseCurve
 from .studies import Overtaking as Overtaking
 from .studies import Population as Population
+from .studies import Stages as Stages
 from .studies import TransferTable as TransferTable
 from .studies import abruptness_by_noise as abruptness_by_noise
 from .studies import acquisition as acquisition
@@ -53,6 +57,7 @@ from .studies import most_abrupt as most_abrupt
 from .studies import nearest_abrupt as nearest_abrupt
 from .studies import overtakings as overtakings
 from .studies import population as population
+from .studies import stages as stages
 from .studies import transfer_table as transfer_table
 from .sweeps import Share as Share
 from .sweeps import Sweep as Sweep

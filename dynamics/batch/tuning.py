@@ -61,7 +61,7 @@ def choose_engine(
         width = int(np.clip(16_000 // height, 4, 2000))
         threaded = height > 4000  # on small arrays, threads would only fight over Python's lock
         return Engine(coordinates, False, threaded, width, 16 * width, handover // 10)
-    width, capacity, fused = _compiled_block(coordinates.flow, height, is_sweep=measure is not None)
+    width, capacity, fused = _compiled_block(coordinates.flow, height, measure)
     return Engine(
         coordinates,
         True,
@@ -73,7 +73,7 @@ def choose_engine(
     )
 
 
-def _compiled_block(flow: Flow, height: int, is_sweep: bool) -> tuple[int, int, bool]:
+def _compiled_block(flow: Flow, height: int, measure: Measure | None) -> tuple[int, int, bool]:
     """Lanes in a block, lanes in a job, and whether a step is one kernel."""
     capacity = int(np.clip(50_000 // height, 128, 8192))
     if jax_is_usable():
@@ -83,11 +83,12 @@ def _compiled_block(flow: Flow, height: int, is_sweep: bool) -> tuple[int, int, 
             width = int(np.clip(2**22 // height, 32, 2**16))
             return width, 4 * width, False
         # A fused kernel cannot scatter, and multiplies well only up to these sizes.
-        scatters = isinstance(flow.inputs, Ragged) or flow.hidden
+        sets = measure.items.parses if isinstance(measure, Accuracy) else None
+        scatters = flow.hidden or isinstance(flow.inputs, Ragged) or isinstance(sets, Ragged)
         if height <= 128 and not scatters and xla_options.can_fuse():
             return (64 if height <= 4 else 32 if height <= 32 else 24), capacity, True
     # A wider block of a sweep would outgrow the cache, with too few scores to gain by sharing them.
-    if is_sweep and height > 2500 and flow.scores.shape[0] <= 24:
+    if measure is not None and height > 2500 and flow.scores.shape[0] <= 24:
         return 4, capacity, False
     # An odd multiple of 8, since rows a power of two apart compete for the same cache lines.
     return 8 * (int(np.clip(400 // height, 1, 33)) | 1), capacity, False

@@ -2,15 +2,18 @@
 
 from .convergence import Convergence, convergence
 from .distance_bounds import Bounds, bounds, distance, premise
+from .large_start import LargeStartLimit, large_start_limit
 from .safe_radius import safe_radius
 from .smoothness import require_certifiable
 
 __all__ = [
     "Bounds",
     "Convergence",
+    "LargeStartLimit",
     "bounds",
     "convergence",
     "distance",
+    "large_start_limit",
     "premise",
     "require_certifiable",
     "safe_radius",

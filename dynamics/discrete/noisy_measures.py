@@ -1,4 +1,4 @@
-"""The forced choice for learners that do not follow Luce's rule.
+"""The measures, for learners that do not follow Luce's rule.
 
 The two items compete alone, under one draw of the evaluation noise, and a tie is a coin toss.
 """
@@ -11,10 +11,10 @@ from typing import TypeAlias
 import numpy as np
 from scipy import special
 
-from ..model import NoisyHG, StochasticOT, layout_of, sorted_sides
+from ..model import NoisyHG, StochasticOT, layout_of, right_candidates, sorted_sides
 from ..tasks import Task, pair_up
 from ..util import Floats, checks, dense
-from .update_rules import BestHarmony, BestRanked
+from .update_rules import BestHarmony, BestRanked, rivals
 
 SUREST = 1e-9  # these grammars can be certain, so the log-odds are taken no nearer 0 or 1 than this
 DRAWS = 32
@@ -36,6 +36,31 @@ def noisy_measures(
         log_odds += share * special.logit(p.clip(edge, 1 - edge))
         accuracy += share * p
     return log_odds.reshape(weights.shape[:-1]), accuracy.reshape(weights.shape[:-1])
+
+
+def noisy_production(task: Task, learner: NoisyHG | StochasticOT, weights: Floats) -> Floats:
+    """The share of right outputs in draws of an input and of the noise, by run and time.
+
+    A run keeps its draws at all times, so that its curve is smooth. Runs draw independently.
+    """
+    layout, rng = layout_of(task), np.random.default_rng(0)
+    (is_right, shares), inputs = right_candidates(layout), layout.flow.inputs
+    table, among = dense(layout.flow.scores).T, rivals(inputs)
+    count = int(np.clip(5e7 // (weights.size * len(among.places)), DRAWS, 4000))
+    checks.affordable(3 * count * weights[0].size * len(among.places), "this learner's read-out")
+    choice = BestRanked() if isinstance(learner, StochasticOT) else BestHarmony()
+    found = np.empty(weights.shape[:2])
+    for run, points in enumerate(weights):
+        evenly = (np.arange(count) + rng.random()) / count * shares.sum()
+        tokens = inputs.firsts[np.searchsorted(np.cumsum(shares)[:-1], evenly, side="right")]
+        scores, real = among.scores(table, tokens)
+        values = points[:, None] + rng.normal(0, max(learner.noise, 1e-9), (count, table.shape[1]))
+        offered = np.broadcast_to(scores, (len(points), *scores.shape))
+        winner = choice.output(offered, real, values, rng.random(count))
+        alike = (winner[..., None, :] == scores).all(axis=-1) & real
+        right = alike & among.scores(is_right, tokens)[0]
+        found[run] = (right.sum(axis=-1) / alike.sum(axis=-1)).mean(axis=-1)
+    return found
 
 
 def _computed(task: Task, ranked: bool, points: Floats, noise: float) -> Outcomes:

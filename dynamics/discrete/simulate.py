@@ -16,7 +16,7 @@ from ..solvers import Curves, integrate, time_table
 from ..tasks import Start, Task
 from ..util import Columns, Floats, Ints, SolverError, Tabular, Workers, checks, dense, run_jobs
 from . import update_rules
-from .noisy_measures import noisy_measures
+from .noisy_measures import noisy_measures, noisy_production
 from .run_loop import RunSettings, run_block
 from .update_rules import Rule
 
@@ -32,8 +32,8 @@ _CHOICES: dict[type, Any] = {
 class Simulation(Tabular):
     """Runs of a discrete learner, with runs as the first axis and saved times as the second.
 
-    Its read-outs are `log_odds` and `accuracy` and, for MaxEnt, `probabilities` and
-    `log_likelihood`. `limit` is the ODE from the same start.
+    Its read-outs are the three measures and, for MaxEnt, `probabilities` and `log_likelihood`.
+    `limit` is the ODE from the same start.
 
     Attributes
     ----------
@@ -92,6 +92,13 @@ class Simulation(Tabular):
     @property
     def accuracy(self) -> Floats:
         return self._maxent.accuracy if isinstance(self.learner, MaxEnt) else self._noisy[1]
+
+    @cached_property
+    def production(self) -> Floats:
+        """The chance of producing a right answer."""
+        if isinstance(self.learner, MaxEnt):
+            return self._maxent.production
+        return noisy_production(self.task, self.learner, self.weights)
 
     @property
     def probabilities(self) -> Floats:

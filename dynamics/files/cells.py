@@ -93,7 +93,7 @@ def decode(data: bytes) -> str:
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
     if "\0" in text:
         raise FileFormatError("this is not a text file; save it as .txt, .csv or .xlsx")
-    if not text.strip():
+    if not (data and text.strip()):
         raise FileFormatError("the file is empty")
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 

@@ -10,6 +10,7 @@ from .layout import layout_of
 from .learners import GaussianPrior, Learner, MaxEnt, NoisyHG, StochasticOT, check_floor
 from .measures import MEASURE_NAMES, Accuracy, LogOdds, Measure, Reading, read_still, sorted_sides
 from .model import RTOL, MeasuredFlow, Model, Scale, model_of
+from .production import right_candidates
 from .replicator import Replicator, WeightRecovery, replicator_of
 from .series import expand, extend
 from .softmax import MOST_CLIMB, NEGLIGIBLE, Softmax
@@ -55,6 +56,7 @@ __all__ = [
     "model_of",
     "read_still",
     "replicator_of",
+    "right_candidates",
     "runs_of",
     "sorted_sides",
     "vector_field",

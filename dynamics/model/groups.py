@@ -74,3 +74,15 @@ def runs_of(labels: Ints) -> Groups:
     opens = np.concatenate([[True], labels[1:] != labels[:-1]])
     firsts = np.flatnonzero(opens)
     return (Whole if len(firsts) == 1 else Ragged)(np.cumsum(opens) - 1, firsts)
+
+
+def as_table(runs: Groups) -> tuple[Ints, Table] | None:
+    """The rows to take, members by groups, and their grouping; None if padding is too wasteful.
+
+    Sums over a regular table beat scattered ones.
+    """
+    sizes = np.bincount(runs.member_of)
+    if sizes.max() * len(sizes) > 4 * len(runs.member_of):
+        return None
+    ranks = np.arange(sizes.max())[:, None]
+    return runs.firsts + np.minimum(ranks, sizes - 1), Table((ranks < sizes)[..., None] * 1.0)

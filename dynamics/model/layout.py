@@ -20,7 +20,7 @@ from ..util import (
     squared_norms,
 )
 from .equation import Flow
-from .groups import Table, runs_of
+from .groups import Table, as_table, runs_of
 
 SMALL = 2_000_000  # scores; up to here dense arrays are quicker, however many zeros they hold
 
@@ -76,7 +76,7 @@ class Layout:
     def compact(self, flow: Flow) -> Flow:
         """The same flow, with inputs that look alike merged, and the rest padded to one size.
 
-        Sums over a regular table beat scattered ones. Its rows are no longer the candidates.
+        Its rows are no longer the candidates.
         """
         if self._table is None:
             return flow
@@ -85,22 +85,20 @@ class Layout:
 
     @cached_property
     def _table(self) -> tuple[Ints, dict[str, Any]] | None:
-        flow, n = self.flow, len(self.order)
-        firsts, sizes = flow.inputs.firsts, np.bincount(flow.inputs.member_of)
-        wasteful = sizes.max() * len(sizes) > 4 * n
-        if len(sizes) == 1 or wasteful or flow.forms is not None or is_sparse(flow.scores):
+        flow, sizes = self.flow, np.bincount(self.flow.inputs.member_of)
+        table = as_table(flow.inputs)
+        if table is None or len(sizes) == 1 or flow.hidden or is_sparse(flow.scores):
             return None
-        ranks = np.arange(sizes.max())[:, None]
-        rows, real = firsts + np.minimum(ranks, sizes - 1), ranks < sizes
+        rows, real = table[0], table[1].real[..., 0]
         looks = np.column_stack([sizes, flow.scores.T[rows.T].reshape(len(sizes), -1)])
         kind = numbered(look.tobytes() for look in looks)
         kept = np.unique(kind, return_index=True)[1]
-        training = np.zeros((len(kept), len(ranks)))
+        training = np.zeros((len(kept), len(rows)))
         np.add.at(training, kind, (flow.training[rows, 0] * real).T)
         return rows[:, kept].ravel(), {
             "training": training.T.reshape(-1, 1),
-            "mass": np.tile(training.sum(axis=1), len(ranks))[:, None],
-            "inputs": Table(real[:, kept, None].astype(float)),
+            "mass": np.tile(training.sum(axis=1), len(rows))[:, None],
+            "inputs": Table(real[:, kept, None]),
         }
 
 

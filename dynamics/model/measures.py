@@ -1,4 +1,4 @@
-"""The two measures of performance on the test, as Taylor series along a trajectory.
+"""The measures of performance on the test, as Taylor series along a trajectory.
 
 Each has a `gain`, such that |rate| ≤ gain × speed. That is the certificate's ceiling.
 """
@@ -17,7 +17,7 @@ from .layout import Layout
 from .pair_convolution import PairBlock
 from .softmax import Softmax
 
-MEASURE_NAMES = ("log_odds", "accuracy")
+MEASURE_NAMES = ("log_odds", "accuracy", "production")
 MOST_LISTED = 100  # pairs per item, beyond which a block is summed on a grid
 
 
@@ -79,7 +79,7 @@ class FormLogOdds(NamedTuple):
 
 
 class Accuracy(NamedTuple):
-    """Proportion correct: the mean of logistic(h_right − h_wrong) over pairs."""
+    """The mean of logistic(h_right − h_wrong) over pairs: proportion correct, or production."""
 
     items: Items
     right: Array | None  # None where each item is already the difference within a pair
@@ -138,7 +138,7 @@ def sorted_sides(layout: Layout) -> tuple[Side, Side, Groups]:
     return right, wrong, parses
 
 
-def build(name: str, layout: Layout, scores: Array) -> Measure:
+def forced_choice_measure(name: str, layout: Layout, scores: Array) -> Measure:
     """The measure called `name`, given the test items' `scores` in the model's coordinates."""
     right, wrong, parses = sorted_sides(layout)
     hidden = layout.flow.forms is not None
@@ -158,7 +158,7 @@ def build(name: str, layout: Layout, scores: Array) -> Measure:
     if hidden:
         distance = _loose_gain(scores)
     else:
-        distance = float(weight @ _distances(scores, i, j)) + sum(
+        distance = float(weight @ distances_between(scores, i, j)) + sum(
             _spread(scores, c) for c in convolved
         )
     gain, size = np.float64(distance / 4), len(i) * scores.shape[0]
@@ -184,7 +184,7 @@ def _loose_gain(scores: Array) -> float:
     return float(norms(scores).max())
 
 
-def _distances(scores: Array, i: Ints, j: Ints) -> Floats:
+def distances_between(scores: Array, i: Ints, j: Ints) -> Floats:
     parts = np.array_split(np.arange(len(i)), 1 + len(i) * scores.shape[0] // 10**7)
     return np.concatenate([norms(scores[:, i[part]] - scores[:, j[part]]) for part in parts])
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from ..tasks import Start, Starts, Task
 from ..util import EPS, Array, Floats, checks, is_sparse
-from . import measures
 from .equation import Floor, Flow, Prior
 from .layout import layout_of
 from .learners import MaxEnt, check_floor
-from .measures import Measure
+from .measures import MEASURE_NAMES, Measure, forced_choice_measure
+from .production import production_measure, right_candidates
 
 RTOL = 3e-14  # just above the least that SciPy accepts
 
@@ -111,11 +111,24 @@ class Model:
         return np.linalg.norm(differences @ self.directions if self.plain else differences, axis=-1)
 
     def measure(self, name: str) -> Measure:
-        checks.one_of(name, measures.MEASURE_NAMES, "measure")
+        checks.one_of(name, MEASURE_NAMES, "measure")
         if name not in self._measures:
-            layout = self.layout
-            self._measures[name] = measures.build(name, layout, self.reduced(layout.items))
+            scores = self.reduced(self.layout.items)
+            self._measures[name] = (
+                production_measure(self.layout, scores)
+                if name == "production"
+                else forced_choice_measure(name, self.layout, scores)
+            )
         return self._measures[name]
+
+    @cached_property
+    def measure_names(self) -> tuple[str, ...]:
+        """Those that this task's test defines."""
+        try:
+            right_candidates(self.layout)
+        except ValueError:
+            return MEASURE_NAMES[:2]
+        return MEASURE_NAMES
 
     def measured(self, name: str) -> MeasuredFlow:
         return MeasuredFlow(self.compact, self.scale, self.measure(name))

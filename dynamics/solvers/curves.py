@@ -14,6 +14,7 @@ from ..tasks import Task
 from ..util import Array, Columns, Floats, Tabular, checks, named_columns
 
 CELLS_AT_ONCE = 200_000  # candidates times lanes
+RATE_NAMES = {"log_odds": "rate", "accuracy": "accuracy_rate", "production": "production_rate"}
 
 
 def in_parts(model: Model, weights: Floats, read: Callable[[Floats], Array]) -> Any:
@@ -47,7 +48,7 @@ def by_candidate(
 class Curves(Tabular):
     """One learner's weights over time, or many learners', with all that can be read from them.
 
-    The read-outs (`log_odds`, `rate`, `accuracy`, `accuracy_rate`, `log_likelihood`) have the shape
+    The read-outs (each measure, its rate, and `log_likelihood`) have the shape
     of `weights` without its last axis. Each is computed when it is first asked for.
 
     Attributes
@@ -110,6 +111,15 @@ class Curves(Tabular):
     def accuracy_rate(self) -> Floats:
         return self._rate("accuracy")
 
+    @cached_property
+    def production(self) -> Floats:
+        """The chance of producing a right answer."""
+        return self._value("production")
+
+    @cached_property
+    def production_rate(self) -> Floats:
+        return self._rate("production")
+
     def _value(self, name: str) -> Floats:
         measure = self.model.measure(name)
         return in_parts(self.model, self.weights, lambda states: read_still(measure, states).value)
@@ -119,14 +129,16 @@ class Curves(Tabular):
         return read_flow(self.model, self.weights, lambda at: measure.read(at).rate[0])
 
     def curve(self, measure: str) -> tuple[Floats, Floats]:
-        """The value and the rate of ``"log_odds"`` or ``"accuracy"``."""
-        if checks.one_of(measure, MEASURE_NAMES, "measure") == "log_odds":
-            return self.log_odds, self.rate
-        return self.accuracy, self.accuracy_rate
+        """The value and the rate of a measure."""
+        rate = RATE_NAMES[checks.one_of(measure, MEASURE_NAMES, "measure")]
+        return getattr(self, measure), getattr(self, rate)
 
     def columns(self) -> Columns:
         names = ("log_odds", "rate", "accuracy", "accuracy_rate", "log_likelihood")
-        return time_table(self, names, self.times, self.weights, self.task)
+        table = time_table(self, names, self.times, self.weights, self.task)
+        if "production" in self.model.measure_names:
+            table |= {n: np.ravel(getattr(self, n)) for n in ("production", "production_rate")}
+        return table
 
 
 def time_table(

@@ -44,7 +44,9 @@ class Stepper:
             step, kink = None, None
             for piece in self._pieces(leg, collocate=lead > 0):
                 now = end if piece.end >= leg.length else t + piece.end
-                step = Step(t if step is None else step.end, now, piece, t, leg.atol, leg.system)
+                step = Step(
+                    t if step is None else step.end, now, piece, t, leg.rtol, leg.atol, leg.system
+                )
                 kink = self._first_kink(step)
                 yield (step := step if kink is None else step._replace(end=kink))
                 self.work.steps += 1

@@ -49,6 +49,7 @@ class Step(NamedTuple):
     end: float
     piece: Piece
     origin: float  # when its leg began
+    rtol: float
     atol: float
     system: System  # smooth throughout the step
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..model import (
     COORDINATES,
+    MEASURE_NAMES,
     RTOL,
     MaxEnt,
     Model,
@@ -21,9 +22,10 @@ from ..model import (
 )
 from ..tasks import Start, Task
 from ..util import Floats, checks
+from .collocation import NODES
 from .curves import Curves
 from .driver import Stepper
-from .steps import Step, System, Work, sample
+from .steps import Piece, Step, System, Work, sample
 
 if TYPE_CHECKING:
     import diffrax
@@ -60,11 +62,23 @@ class Path:
             weights[later] = self.model.weights(states.T, self.start)
         return (np.maximum(weights, 0) if self.model.learner.nonnegative else weights)[place]
 
+    def steps_in_weights(self) -> list[Step]:
+        """The steps, as if they had been taken in weight space."""
+        if (to_states := self.to_states) is None:
+            return self.steps
+        system = WeightSpace(self.model.compact)
+
+        def converted(piece: Piece) -> Piece:
+            return piece._replace(interpolant=lambda times: to_states(piece.interpolant(times)))
+
+        return [step._replace(piece=converted(step.piece), system=system) for step in self.steps]
+
     def fine_times(self, per_step: int) -> Floats:
         """Times that follow the solver's steps, and so are dense where much happens."""
-        edges = [0.0, *(step.end for step in self.steps)]
-        places = np.arange(per_step * len(self.steps) + 1) / per_step
-        return np.unique(np.interp(places, np.arange(len(edges)), edges))
+        # One of collocation's steps does the work of about ten of the others'.
+        counts = [per_step * (10 if step.piece.nodes == NODES else 1) for step in self.steps]
+        ends = [0.0, *(step.end for step in self.steps)]
+        return np.unique(np.interp(np.arange(sum(counts) + 1), np.cumsum([0, *counts]), ends))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -120,7 +134,7 @@ class Trajectory(Curves):
         Parameters
         ----------
         **target
-            One of ``accuracy=``, ``log_odds=`` and ``log_likelihood=``.
+            One of ``accuracy=``, ``production=``, ``log_odds=`` and ``log_likelihood=``.
 
         Returns
         -------
@@ -137,7 +151,7 @@ class Trajectory(Curves):
         if len(target) != 1:
             raise ValueError(f"give one target, such as accuracy=0.9; found {target}")
         [(name, value)] = target.items()
-        checks.one_of(name, ("accuracy", "log_odds", "log_likelihood"), "read-out")
+        checks.one_of(name, (*MEASURE_NAMES, "log_likelihood"), "read-out")
         level = float(checks.numbers(value, name))
         times = self.path.fine_times(4)
         reached = np.flatnonzero(getattr(self.at(times), name) >= level)

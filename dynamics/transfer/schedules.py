@@ -25,8 +25,8 @@ class Phases(Tabular):
         Since the first task began.
     phase
         Which task is being learned, from 0.
-    log_odds, accuracy
-        The curves.
+    log_odds, accuracy, production
+        The curves. Production is NaN where the test has held-out items.
     weights, constraints
         Of all the tasks together.
 
@@ -42,11 +42,12 @@ class Phases(Tabular):
     phase: Floats
     log_odds: Floats
     accuracy: Floats
+    production: Floats
     weights: Floats
     constraints: tuple[str, ...] = field(repr=False)
 
     def columns(self) -> Columns:
-        names = ("phase", "log_odds", "accuracy")
+        names = ("phase", "log_odds", "accuracy", "production")
         table = {"time": self.times} | {name: getattr(self, name) for name in names}
         return table | dict(named_columns("weight", self.constraints, self.weights))
 
@@ -107,10 +108,13 @@ def train_in_phases(
                 np.full(len(weights), k),
                 shown.log_odds,
                 shown.accuracy,
+                shown.production
+                if "production" in shown.model.measure_names
+                else np.nan * run.times,
                 weights,
             )
             now, began = weights[-1], began + duration
 
-    times, phase, log_odds, accuracy, weights = map(np.concatenate, zip(*parts(), strict=True))
+    times, phase, *curves, weights = map(np.concatenate, zip(*parts(), strict=True))
     switches = np.cumsum([float(duration) for _, duration in phases])[:-1]
-    return Phases(times, switches, phase, log_odds, accuracy, weights, names)
+    return Phases(times, switches, phase, curves[0], curves[1], curves[2], weights, names)

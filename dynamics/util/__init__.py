@@ -20,7 +20,7 @@ from .linalg import complement, span
 from .parallel import Workers, jax_is_installed, jax_is_usable, run_jobs
 from .polynomials import antiderivative, derivative, inverse_step, polynomial
 from .results import Result, Tabular, named_columns
-from .text import counted, printable, shortened
+from .text import counted, listed, printable, shortened, time_span
 from .writing import (
     FIGURE_KINDS,
     TABLE_KINDS,
@@ -61,6 +61,7 @@ __all__ = [
     "is_sparse",
     "jax_is_installed",
     "jax_is_usable",
+    "listed",
     "named_columns",
     "namespace",
     "norms",
@@ -73,6 +74,7 @@ __all__ = [
     "side_by_side",
     "span",
     "squared_norms",
+    "time_span",
     "to_json",
     "unescaped",
     "write_table",

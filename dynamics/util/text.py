@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -20,3 +21,27 @@ def shortened(name: Any, most: int = 24) -> str:
 
 def counted(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def listed(items: Iterable[str], total: int, width: int) -> str:
+    """As many of `total` items as fit in `width`, and at least one."""
+    shown: list[str] = []
+    for item in items:
+        room = width - len(f" and {total:,} more") * (len(shown) + 1 < total)
+        if shown and len(", ".join([*shown, item])) > room:
+            break
+        shown.append(item)
+    return ", ".join(shown) + f" and {total - len(shown):,} more" * (len(shown) < total)
+
+
+def figure_of(value: float, digits: int = 4) -> str:
+    """To so many digits, but with no exponent for the thousands."""
+    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e9 else f"{value:.{digits}g}"
+
+
+def time_span(first: float, last: float, learning_rate: float | None = None) -> str:
+    """A time or a stretch of time, in trials if there is a learning rate."""
+    if learning_rate:
+        ends = dict.fromkeys(f"{t / learning_rate:,.0f}" for t in (first, last))
+        return f"trial{'s' * (len(ends) > 1)} {' to '.join(ends)}"
+    return "t = " + " to ".join(dict.fromkeys(figure_of(t, 3) for t in (first, last)))

@@ -2,6 +2,7 @@
 
 from .find_peak import Peak, find_peak, search_from, search_one, viewing_time
 from .inflections import Inflection, inflections, inflections_of
+from .spurts import Spurt, spurts, whole_run
 from .verdict import Findings, InitialPoint, RunningPeak, horizon, initial_point, judge
 
 __all__ = [
@@ -10,6 +11,7 @@ __all__ = [
     "InitialPoint",
     "Peak",
     "RunningPeak",
+    "Spurt",
     "find_peak",
     "horizon",
     "inflections",
@@ -18,5 +20,7 @@ __all__ = [
     "judge",
     "search_from",
     "search_one",
+    "spurts",
     "viewing_time",
+    "whole_run",
 ]

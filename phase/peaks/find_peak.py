@@ -10,7 +10,7 @@ import numpy as np
 
 from dynamics.model import MaxEnt, MeasuredFlow, layout_of, model_of
 from dynamics.tasks import Start, Task
-from dynamics.util import Floats, SolverError, chebyshev
+from dynamics.util import Floats, SolverError
 
 from .piecewise_curve import Arc, arcs
 from .verdict import Findings, InitialPoint, RunningPeak, horizon, initial_point, judge
@@ -69,7 +69,7 @@ def find_peak(
     start
         The weights at t = 0: an array, or a mapping from constraint names with the rest 0.
     measure
-        ``"log_odds"`` or ``"accuracy"``.
+        ``"log_odds"``, ``"accuracy"`` or ``"production"``.
     learner
         Any prior or floor. The default is the poster's learner, which has neither.
     until
@@ -150,8 +150,7 @@ def _turning_points(arc: Arc, peak: RunningPeak) -> list[tuple[float, float, flo
         inside += [*arc.zeros(1)]
     points = [(arc.start, values[0], rates[0]), (arc.end, values[-1], rates[-1])]
     if inside:
-        where = np.sort(inside)
-        points[1:1] = zip(arc.time(where), *chebyshev.evaluate(arc.series[:2], where), strict=True)
+        points[1:1] = map(tuple, arc.at(np.sort(inside)).T)
     return points
 
 

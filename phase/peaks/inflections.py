@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from dynamics.solvers import DEFAULT_UNTIL, NODES, Trajectory, crossing
 from dynamics.tasks import Start, Task
 from dynamics.util import Floats, Result, chebyshev, checks
 
-from .piecewise_curve import Arc, arcs
+from .piecewise_curve import Arc, arcs, arcs_of
 from .verdict import initial_point
 
 STEP_ERROR = 1e-12  # tighter than a peak needs, since a close pair is a small thing
@@ -77,7 +77,7 @@ def inflections(
     until
         How far to look.
     measure
-        ``"log_odds"`` or ``"accuracy"``.
+        ``"log_odds"``, ``"accuracy"`` or ``"production"``.
     learner
         Any prior or floor. The default is the poster's learner, which has neither.
 
@@ -97,10 +97,17 @@ def inflections(
     measured, state = model.measured(measure), model.states(model.start(start))
     until = checks.positive(until, "until", or_zero=True, limit=checks.MAX_TIME)
     speed = initial_point(measured, state[:, None]).speed[0]
-    curve = list(arcs(measured, state, until, STEP_ERROR * speed))
-    signs = list(_clear_signs(curve))
-    turns = (pair for pair in pairwise(signs) if pair[0].rising != pair[1].rising)
-    return [_locate(curve, measured.measure, before, after) for before, after in turns]
+    return _turns(list(arcs(measured, state, until, STEP_ERROR * speed)), measured.measure)
+
+
+def inflections_of(run: Trajectory, measure: str) -> list[Inflection]:
+    """Those within the span of a finished run."""
+    return _turns(arcs_of(run, measure), run.model.measure(measure))
+
+
+def _turns(curve: list[Arc], measure: Measure) -> list[Inflection]:
+    turns = (pair for pair in pairwise(_clear_signs(curve)) if pair[0].rising != pair[1].rising)
+    return [_locate(curve, measure, before, after) for before, after in turns]
 
 
 def _clear_signs(curve: list[Arc]) -> Iterator[_Sign]:
@@ -142,9 +149,3 @@ def _locate(curve: list[Arc], measure: Measure, before: _Sign, after: _Sign) -> 
         value, rate, _ = read_between(time)
     kind = "fastest" if before.rising else "slowest"
     return Inflection(float(time), float(rate), float(value), kind, before.is_jump or after.is_jump)
-
-
-def inflections_of(run: Trajectory, measure: str) -> list[Inflection]:
-    """Those within the span of a trajectory."""
-    options: dict[str, Any] = {"until": run.times[-1], "learner": run.model.learner}
-    return inflections(run.task, run.path.start, measure=measure, **options)

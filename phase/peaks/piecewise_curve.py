@@ -1,18 +1,27 @@
 """A learning curve as consecutive polynomial arcs, each with a known level of noise.
 
-Both measures come through here, and so do `find_peak` and `inflections`. Polynomials show every
+Every measure comes through here, for peaks, inflections and spurts. Polynomials show every
 root, which a solver's events do not: they miss two sign changes inside one step.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from dynamics.model import NEGLIGIBLE, RTOL, MeasuredFlow, WeightSpace, expand, read_still
-from dynamics.solvers import NODES, Step, Stepper, Work, opening_length, sample, suits_collocation
+from dynamics.solvers import (
+    NODES,
+    Step,
+    Stepper,
+    Trajectory,
+    Work,
+    opening_length,
+    sample,
+    suits_collocation,
+)
 from dynamics.util import EPS, Floats, SolverError, chebyshev, norms
 
 STEPS_PER_ARC = 24
@@ -36,6 +45,10 @@ class Arc(NamedTuple):
     def time(self, where: Floats) -> Floats:
         return self.start + (self.end - self.start) * where
 
+    def at(self, where: Floats) -> Floats:
+        """Rows of time, value and rate, at fractions of the arc."""
+        return np.vstack([self.time(where), chebyshev.evaluate(self.series[:2], where)])
+
     def zeros(self, row: int) -> Floats:
         """Where a row vanishes, as fractions of the arc."""
         return chebyshev.roots(self.series[row], self.noise[row] / 1000)
@@ -56,29 +69,35 @@ def arcs(
     `rate_error` is the error allowed in the velocity at each step.
     """
     atol = max(rate_error / measured.scale.steepness, 8 * EPS * (1 + np.abs(state).max()))
-    for steps in _spans(measured, state, until, atol, age):
-        yield from _resolve(measured, steps, steps[0].start, steps[-1].end, SPLITS_IN_A_STEP)
-
-
-def _spans(
-    measured: MeasuredFlow, state: Floats, until: float, atol: float, age: float
-) -> Iterator[list[Step]]:
-    """Runs of solver steps with no kink inside."""
     lead = max(opening_length(measured.scale), age) if suits_collocation(measured.flow) else 0.0
-    stepper, run = (
-        Stepper(WeightSpace(measured.flow), measured.scale, None, RTOL, atol, Work()),
-        list[Step](),
-    )
-    for step in stepper.steps(state, 0.0, until, lead):
-        if run and step.origin != run[0].origin:
-            yield run
-            run = []
-        run.append(step)
-        if len(run) == STEPS_PER_ARC or step.piece.nodes == NODES:
-            yield run
-            run = []
-    if run:
-        yield run
+    stepper = Stepper(WeightSpace(measured.flow), measured.scale, None, RTOL, atol, Work())
+    return _arcs_along(measured, stepper.steps(state, 0.0, until, lead))
+
+
+def arcs_of(run: Trajectory, measure: str) -> list[Arc]:
+    """The curve of a finished run, with no further integration."""
+    return list(_arcs_along(run.model.measured(measure), run.path.steps_in_weights()))
+
+
+def _arcs_along(measured: MeasuredFlow, steps: Iterable[Step]) -> Iterator[Arc]:
+    for span in _spans(steps):
+        if span[-1].end > span[0].start:
+            yield from _resolve(measured, span, span[0].start, span[-1].end, SPLITS_IN_A_STEP)
+
+
+def _spans(steps: Iterable[Step]) -> Iterator[list[Step]]:
+    """Runs of solver steps with no kink inside."""
+    span: list[Step] = []
+    for step in steps:
+        if span and step.origin != span[0].origin:
+            yield span
+            span = []
+        span.append(step)
+        if len(span) == STEPS_PER_ARC or step.piece.nodes == NODES:
+            yield span
+            span = []
+    if span:
+        yield span
 
 
 def _resolve(
@@ -102,8 +121,9 @@ def _resolve(
         velocity = at.velocity[0][:, -1]
     factor = AMPLIFICATION / length if stiff else steepness
     per_weight = measured.measure.gain * np.array([1, factor, factor**2])
-    resolution = per_weight * steps[-1].atol
-    noise = resolution + per_weight * RTOL * np.abs(states[:, -1]).max()
+    size = np.abs(states[:, -1]).max()
+    resolution = per_weight * (steps[-1].atol + (steps[-1].rtol - RTOL) * size)
+    noise = resolution + per_weight * RTOL * size
 
     samples = np.array([value, rate, acceleration])
     series = samples @ grid.to_series

@@ -48,7 +48,7 @@ def draw_curve(
     run
         One learner's curves, or many.
     measure
-        ``"log_odds"`` or ``"accuracy"``.
+        ``"log_odds"``, ``"accuracy"`` or ``"production"``.
     points
         Inflections to mark.
     rate
@@ -223,7 +223,7 @@ def plot_phases(phases: Phases, *, measure: str = "log_odds", ax: Panels = None)
     phases
         From `train_in_phases`.
     measure
-        ``"log_odds"`` or ``"accuracy"``.
+        ``"log_odds"``, ``"accuracy"`` or ``"production"``.
     ax
         Axes to draw on. By default a new figure is made.
 

@@ -84,7 +84,7 @@ def abruptness_map(
     resolution
         Grid points along each axis. By default, fewer on larger tasks.
     measure
-        ``"log_odds"`` or ``"accuracy"``.
+        ``"log_odds"``, ``"accuracy"`` or ``"production"``.
     learner
         Any prior or floor. The default is the poster's learner, which has neither.
     **options

@@ -85,7 +85,7 @@ def simplex_portrait(
     until
         How far to follow the starts.
     measure
-        ``"log_odds"`` or ``"accuracy"``.
+        ``"log_odds"``, ``"accuracy"`` or ``"production"``.
     learner
         Any prior or floor. The default is the poster's learner, which has neither.
 

@@ -104,7 +104,7 @@ def weight_portrait(
     until
         How far to follow them.
     measure
-        ``"log_odds"`` or ``"accuracy"``.
+        ``"log_odds"``, ``"accuracy"`` or ``"production"``.
     learner
         Any prior or floor. The default is the poster's learner, which has neither.
     resolution

@@ -1,13 +1,15 @@
 """Questions that take many curves to answer: searches, transfer, populations and acquisition."""
 
 from .abrupt_starts import BestFound, most_abrupt, nearest_abrupt
-from .acquisition import Acquisition, Overtaking, acquisition, overtakings
+from .acquisition import Acquisition, acquisition
 from .anatomy import Anatomy, anatomy
 from .compare_learners import NAMED_LEARNERS, Comparison, compare_learners
 from .envelopes import Envelope, envelope
 from .judge_runs import Evidence, judge_runs
 from .noise_curve import NoiseCurve, abruptness_by_noise
+from .overtakings import Overtaking, overtakings
 from .populations import Population, population
+from .stages import Change, Stages, stages
 from .transfer_table import TransferTable, transfer_table
 
 __all__ = [
@@ -15,12 +17,14 @@ __all__ = [
     "Acquisition",
     "Anatomy",
     "BestFound",
+    "Change",
     "Comparison",
     "Envelope",
     "Evidence",
     "NoiseCurve",
     "Overtaking",
     "Population",
+    "Stages",
     "TransferTable",
     "abruptness_by_noise",
     "acquisition",
@@ -32,5 +36,6 @@ __all__ = [
     "nearest_abrupt",
     "overtakings",
     "population",
+    "stages",
     "transfer_table",
 ]

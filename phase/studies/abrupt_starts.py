@@ -158,7 +158,7 @@ def nearest_abrupt(
     seed
         Of the random numbers.
     measure
-        ``"log_odds"`` or ``"accuracy"``.
+        ``"log_odds"``, ``"accuracy"`` or ``"production"``.
     learner
         Any prior or floor. The default is the poster's learner, which has neither.
     until
@@ -223,7 +223,7 @@ def most_abrupt(
     seed
         Of the random numbers.
     measure
-        ``"log_odds"`` or ``"accuracy"``.
+        ``"log_odds"``, ``"accuracy"`` or ``"production"``.
     learner
         Any prior or floor. The default is the poster's learner, which has neither.
     until

@@ -1,4 +1,4 @@
-"""Order of acquisition: criteria reached, weights overtaken, and U-shaped curves."""
+"""Order of acquisition: when the learner's outputs for each input come to match the data."""
 
 from __future__ import annotations
 
@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dynamics.model import layout_of
-from dynamics.solvers import Trajectory, by_candidate
-from dynamics.util import Columns, Floats, Ints, Result, Tabular, checks, polynomial
+from dynamics.fitting import equilibrium
+from dynamics.model import runs_of
+from dynamics.solvers import Trajectory
+from dynamics.util import Columns, Floats, Ints, Tabular, checks
 
-NOISE = 1e-8
+from .crossings import crossings, form_probabilities, sampling_times
+
+LEAST_DIP = 1e-6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,11 +24,19 @@ class Acquisition(Tabular):
     ----------
     inputs
         Their names.
-    time
-        When each first reaches the criterion; infinite if it never does.
+    time, lasting_time
+        When the overlap first reaches the criterion, and from when it stays there. They are
+        infinite if that is not within the run.
+    limit, reachable
+        The overlap where learning ends, and whether that meets the criterion. If not, the model
+        itself cannot match this input's data.
     dip, dip_time
         The deepest fall that is later made good, and when its bottom is. They are 0 and NaN if
         there is none.
+    criterion
+        As given.
+    times, overlaps
+        The curves, as times by inputs.
 
     Examples
     --------
@@ -37,33 +48,18 @@ class Acquisition(Tabular):
 
     inputs: list[str] = field(repr=False)
     time: Floats
+    lasting_time: Floats
+    limit: Floats
+    reachable: np.ndarray
     dip: Floats
     dip_time: Floats
+    criterion: float
+    times: Floats = field(repr=False)
+    overlaps: Floats = field(repr=False)
 
     def columns(self) -> Columns:
-        return {"input": self.inputs, "time": self.time, "dip": self.dip, "dip_time": self.dip_time}
-
-
-@dataclass(frozen=True, repr=False)
-class Overtaking(Result):
-    """One weight passing another.
-
-    Attributes
-    ----------
-    time, riser, passed
-        When, which ends up higher, and which lower.
-
-    Examples
-    --------
-    >>> import dynamics as dy, phase as ph
-    >>> task = dy.examples.dutch_syllables()
-    >>> ph.overtakings(dy.integrate(task, [10, 10, 10, 10, 0]), "Faith")[0].passed
-    '*Coda'
-    """
-
-    time: float
-    riser: str
-    passed: str
+        names = "time", "dip", "dip_time", "lasting_time", "limit", "reachable"
+        return {"input": self.inputs} | {name: getattr(self, name) for name in names}
 
 
 def acquisition(run: Trajectory, criterion: float = 0.9) -> Acquisition:
@@ -74,12 +70,18 @@ def acquisition(run: Trajectory, criterion: float = 0.9) -> Acquisition:
     run
         A trajectory from `integrate`.
     criterion
-        The probability that its attested output must reach.
+        The overlap that counts as learned.
 
     Returns
     -------
     Acquisition
         In order of time.
+
+    Notes
+    -----
+    An input's overlap is Σ min(predicted, observed) over its outputs. With one attested output,
+    that is the output's probability. With 28, 2 and 0 tokens, a learner who says only the rare form
+    scores 0.07.
 
     Examples
     --------
@@ -90,74 +92,33 @@ def acquisition(run: Trajectory, criterion: float = 0.9) -> Acquisition:
     """
     if not 0 < checks.positive(criterion, "criterion") < 1:
         raise ValueError(f"criterion must be between 0 and 1; found {criterion}")
-    flow, times = layout_of(run.task).flow, run.path.fine_times(1)
-    inputs, training = flow.inputs, flow.training
-    all_attested = inputs.spread(inputs.max(-training)) < 0
-    wanted = np.where(all_attested, training >= inputs.spread(inputs.max(training)), training > 0)
-    trains = np.flatnonzero(flow.mass[inputs.firsts, 0])
-    p = by_candidate(run.model, run.path(times), lambda p: inputs.sum(p * wanted)[trains])
+    task, times = run.task, sampling_times(run)
+    best = equilibrium(task, run.path.start, learner=run.model.learner)
+    p, firsts = form_probabilities(run.model, run.path(times))
+    final = np.bincount(task.forms, best.probabilities)[task.forms[firsts]]
+    observed, inputs = best.observed[firsts], runs_of(task.input_index[firsts])
+    trains = np.flatnonzero(np.isfinite(observed[inputs.firsts]))
+    overlaps = np.add.reduceat(np.minimum(p, observed, out=p), inputs.firsts, axis=1)[:, trains]
+    limit = np.add.reduceat(np.minimum(final, observed), inputs.firsts)[trains]
 
-    reached = p >= criterion
-    when = np.where(reached[0], 0.0, np.inf)
-    later = np.flatnonzero(reached.any(axis=0) & ~reached[0])
-    when[later] = _crossings(times, p[:, later] - criterion, reached[:, later].argmax(axis=0) - 1)
-    rim = np.minimum(np.maximum.accumulate(p), np.maximum.accumulate(p[::-1])[::-1])
-    dip = (rim - p).max(axis=0)
-    dip_time = np.where(dip > 100 * NOISE, times[(rim - p).argmax(axis=0)], np.nan)
-    order = np.argsort(when, kind="stable")
-    names = [str(run.task.input_names[x]) for x in trains[order]]
-    return Acquisition(
-        names, when[order], np.where(dip > 100 * NOISE, dip, 0)[order], dip_time[order]
-    )
+    def crossed(steps: Ints, wanted: np.ndarray, otherwise: Floats) -> Floats:
+        chosen = np.flatnonzero(wanted)
+        otherwise[chosen] = crossings(
+            times, steps[chosen], lambda k: overlaps[k, chosen] - criterion
+        )
+        return otherwise
 
+    met = overlaps >= criterion
+    first = crossed(met.argmax(axis=0) - 1, met.any(axis=0) & ~met[0], np.where(met[0], 0, np.inf))
+    last_short, always = len(times) - 1 - met[::-1].argmin(axis=0), met.all(axis=0)
+    lasting = crossed(last_short, met[-1] & ~always, np.where(always, 0, np.inf))
+    reachable = limit >= criterion
+    lasting[~reachable] = np.inf
 
-def overtakings(run: Trajectory, constraint: str | None = None) -> list[Overtaking]:
-    """Every moment at which one weight passes another.
-
-    Parameters
-    ----------
-    run
-        A trajectory from `integrate`.
-    constraint
-        Only those that involve this one.
-
-    Returns
-    -------
-    list of Overtaking
-        In time order.
-
-    Examples
-    --------
-    >>> import dynamics as dy, phase as ph
-    >>> task = dy.examples.dutch_syllables()
-    >>> run = dy.integrate(task, [10, 10, 10, 10, 0])
-    >>> [round(event.time, 1) for event in ph.overtakings(run, "Faith")]
-    [8.7, 15.0, 26.4, 27.1]
-    """
-    names, times = run.task.constraints, run.path.fine_times(1)
-    weights, found = run.path(times), []
-    for i in range(len(names)) if constraint is None else [run.task.constraint_index(constraint)]:
-        others = np.arange(i + 1 if constraint is None else 0, len(names))
-        gaps = weights[:, [i]] - weights[:, others]
-        # Weights that are level to within the solver's error keep the order that they had.
-        clear = np.maximum.accumulate((np.abs(gaps) > NOISE) * np.arange(len(times))[:, None])
-        signs = np.take_along_axis(np.sign(gaps) * (np.abs(gaps) > NOISE), clear, axis=0)
-        before, columns = np.nonzero(signs[:-1] * signs[1:] < 0)
-        crossed = _crossings(times, gaps[:, columns], before)
-        for time, j, sign in zip(crossed, others[columns], signs[before, columns], strict=True):
-            riser, passed = (i, j) if sign < 0 else (j, i)
-            found.append(Overtaking(float(time), names[riser], names[passed]))
-    return sorted(found, key=lambda event: event.time)
-
-
-def _crossings(times: Floats, gaps: Floats, steps: Ints) -> Floats:
-    """Where each column is 0 in its given step, by a cubic through the solver's points."""
-    if not len(steps):
-        return np.empty(0)
-    from scipy.interpolate import CubicSpline
-    from scipy.optimize.elementwise import find_root
-
-    cubics = CubicSpline(times, gaps).c[::-1, steps, np.arange(len(steps))]
-    bracket = np.zeros(len(steps)), np.diff(times)[steps]
-    found = find_root(lambda x, *terms: polynomial(terms, x), bracket, args=tuple(cubics))
-    return times[steps] + np.where(found.success, found.x, 0)
+    rim = np.minimum(np.maximum.accumulate(overlaps), np.maximum.accumulate(overlaps[::-1])[::-1])
+    dip = (rim - overlaps).max(axis=0)
+    dip_time = np.where(dip > LEAST_DIP, times[(rim - overlaps).argmax(axis=0)], np.nan)
+    order = np.argsort(first, kind="stable")
+    each = (x[order] for x in (first, lasting, limit, reachable, dip * (dip > LEAST_DIP), dip_time))
+    names = [str(task.input_names[x]) for x in trains[order]]
+    return Acquisition(names, *each, criterion, times, overlaps[:, order])  # type: ignore[call-arg, arg-type]

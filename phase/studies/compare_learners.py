@@ -69,7 +69,7 @@ def compare_learners(
     starts
         By name.
     measure
-        ``"log_odds"`` or ``"accuracy"``.
+        ``"log_odds"``, ``"accuracy"`` or ``"production"``.
     **options
         As for `simulate`.
 

@@ -54,7 +54,7 @@ def judge_runs(runs: Simulation, *, measure: str = "log_odds", alpha: float = 0.
     runs
         From `simulate`.
     measure
-        ``"log_odds"`` or ``"accuracy"``.
+        ``"log_odds"``, ``"accuracy"`` or ``"production"``.
     alpha
         The most often that noise alone may pass.
 

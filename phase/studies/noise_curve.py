@@ -76,7 +76,7 @@ def abruptness_by_noise(
     seed
         Of the random numbers.
     measure
-        ``"log_odds"`` or ``"accuracy"``.
+        ``"log_odds"``, ``"accuracy"`` or ``"production"``.
     learner
         Any prior or floor. The default is the poster's learner, which has neither.
     **options

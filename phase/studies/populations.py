@@ -74,7 +74,7 @@ def population(
     until
         How far to follow them. The default passes nearly all the peaks.
     measure
-        ``"log_odds"`` or ``"accuracy"``.
+        ``"log_odds"``, ``"accuracy"`` or ``"production"``.
     learner
         Any prior or floor. The default is the poster's learner, which has neither.
 

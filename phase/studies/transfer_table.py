@@ -64,7 +64,7 @@ def transfer_table(
     duration
         How long the first is learned for, from zero.
     measure
-        ``"log_odds"`` or ``"accuracy"``.
+        ``"log_odds"``, ``"accuracy"`` or ``"production"``.
     learner
         Any prior or floor. The default is the poster's learner, which has neither.
 

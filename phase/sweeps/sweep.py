@@ -83,7 +83,7 @@ def sweep(
     starts
         One start in each row. A data frame goes by its column names.
     measure
-        ``"log_odds"`` or ``"accuracy"``.
+        ``"log_odds"``, ``"accuracy"`` or ``"production"``.
     learner
         Any prior or floor. The default is the poster's learner, which has neither.
     until
