@@ -18,6 +18,7 @@ from .plots import draw_streamlines as draw_streamlines
 from .plots import draw_surface as draw_surface
 from .plots import draw_trajectories as draw_trajectories
 from .plots import plot_abruptness_map as plot_abruptness_map
+from .plots import plot_acquisition as plot_acquisition
 from .plots import plot_anatomy as plot_anatomy
 from .plots import plot_curves as plot_curves
 from .plots import plot_envelope as plot_envelope
@@ -28,6 +29,7 @@ from .plots import plot_population as plot_population
 from .plots import plot_simplex_portrait as plot_simplex_portrait
 from .plots import plot_simulation as plot_simulation
 from .plots import plot_weight_portrait as plot_weight_portrait
+from .plots import plot_weights as plot_weights
 from .plots import save_figure as save_figure
 from .portraits import AbruptnessMap as AbruptnessMap
 from .portraits import SimplexPortrait as SimplexPortrait

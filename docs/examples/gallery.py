@@ -10,6 +10,7 @@ import phase as ph
 
 four = dy.examples.four_candidates()
 devoicing = dy.read_tableau(Path(__file__).with_name("devoicing.txt"))
+biased = dy.integrate(dy.examples.dutch_syllables(), [100, 100, 100, 100, 0], until=550)
 
 
 def pair():
@@ -18,6 +19,18 @@ def pair():
 
 def curves():
     return ph.plot_curves(dy.integrate(four, [6, -6, 0, 0], until=30))
+
+
+def staircase():
+    return ph.plot_curves(biased)
+
+
+def inputs():
+    return ph.plot_acquisition(biased)
+
+
+def crossing():
+    return ph.plot_weights(biased)
 
 
 def weights():
@@ -73,5 +86,6 @@ def tableau():
 
 
 if __name__ == "__main__":
-    for draw in pair, curves, weights, simplices, abruptness_map, envelope, shj, tableau:
+    over_time = curves, staircase, inputs, crossing, envelope, shj
+    for draw in *over_time, pair, weights, simplices, abruptness_map, tableau:
         ph.save_figure(draw(), Path(sys.argv[1], f"{draw.__name__}.png"), dpi=130)

@@ -41,7 +41,7 @@ def shortest_velocity(
         amounts = nnls(columns, target, maxiter=100 * sum(columns.shape))[0]
         *velocity, total = columns @ amounts
         velocity = size / total * np.array(velocity)
-        speed, new = np.linalg.norm(velocity), vertex(velocity)
+        speed, new = float(np.linalg.norm(velocity)), vertex(velocity)
         if speed <= noise or speed >= shortest or velocity @ (velocity - new) <= noise * speed:
             return velocity
         vertices, shortest = (

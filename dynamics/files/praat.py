@@ -11,8 +11,9 @@ from itertools import islice
 import numpy as np
 
 from ..tasks import Source
+from ..util import told_apart
 from .cells import FileFormatError, check_size
-from .rows import Rows, told_apart
+from .rows import Rows
 
 # Only the group is a token. Comments, indices in brackets and labels are decoration.
 _TOKEN = re.compile(

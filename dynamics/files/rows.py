@@ -2,27 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..tasks import Source, Task
-from ..util import Floats, Ints, numbered
+from ..util import Floats, Ints, numbered, told_apart
 from .cells import FileFormatError
 
 SIGNS = "violations", "scores"
-
-
-def told_apart(names: list[str]) -> list[str]:
-    """A repeated name gets ' (2)', and so on, unless that is a name already."""
-    taken, seen, distinct = {*names}, Counter[str](), []
-    for name in names:
-        seen[name] += 1
-        while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
-            seen[name] += 1
-        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return distinct
 
 
 @dataclass

@@ -8,14 +8,14 @@ from unicodedata import normalize
 import numpy as np
 
 from ..tasks import Source
-from ..util import Floats, Ints, counted, numbered
+from ..util import Floats, Ints, counted, numbered, told_apart
 from .cells import Fault, FileFormatError, Grid
 from .columns import ColumnSorter
 from .header import Header, find_header
 from .names import PRIOR, ROLES, WEIGHTS, key
 from .numerals import Cells, complaint, is_number, read_numbers
 from .roles import Choices, assign_roles
-from .rows import Rows, told_apart
+from .rows import Rows
 
 DITTOS = '"', "〃", "″"
 

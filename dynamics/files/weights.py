@@ -7,12 +7,12 @@ from collections import Counter
 
 import orjson
 
-from ..util import FilePath, Floats, checks, unescaped
+from ..util import FilePath, Floats, checks, told_apart, unescaped
 from . import grammar_tool, praat, workbook
 from .cells import FileFormatError, Grid, decode, naming_file, read_bytes, split
 from .numerals import is_number, read_numbers
 from .roles import Choices
-from .rows import Rows, told_apart
+from .rows import Rows
 from .table_body import read_table
 
 _INFINITE = "some weights are infinite, so they cannot be a start; fit with a prior instead"

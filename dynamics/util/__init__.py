@@ -20,7 +20,16 @@ from .linalg import complement, span
 from .parallel import Workers, jax_is_installed, jax_is_usable, run_jobs
 from .polynomials import antiderivative, derivative, inverse_step, polynomial
 from .results import Result, Tabular, named_columns
-from .text import counted, listed, printable, shortened, time_span
+from .text import (
+    counted,
+    figure_of,
+    listed,
+    printable,
+    shortened,
+    time_span,
+    told_apart,
+    weights_in_words,
+)
 from .writing import (
     FIGURE_KINDS,
     TABLE_KINDS,
@@ -55,6 +64,7 @@ __all__ = [
     "dense",
     "derivative",
     "discard_drafts",
+    "figure_of",
     "file_kind",
     "frozen",
     "inverse_step",
@@ -76,6 +86,8 @@ __all__ = [
     "squared_norms",
     "time_span",
     "to_json",
+    "told_apart",
     "unescaped",
+    "weights_in_words",
     "write_table",
 ]

@@ -3,8 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any
+
+import numpy as np
+
+from .arrays import Floats
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -45,3 +50,33 @@ def time_span(first: float, last: float, learning_rate: float | None = None) -> 
         ends = dict.fromkeys(f"{t / learning_rate:,.0f}" for t in (first, last))
         return f"trial{'s' * (len(ends) > 1)} {' to '.join(ends)}"
     return "t = " + " to ".join(dict.fromkeys(figure_of(t, 3) for t in (first, last)))
+
+
+def weights_in_words(names: Sequence[str], weights: Floats, most: int = 10) -> str:
+    """By name, leaving out those at 0, or at a value that most of many share."""
+    weights = np.where(np.abs(weights) > 1e-12 * min(np.abs(weights).max(), 1), weights, 0)
+    values, counts = np.unique(weights, return_counts=True)
+    rest = (
+        values[counts.argmax()]
+        if np.count_nonzero(weights) > most and 2 * counts.max() > len(weights)
+        else 0
+    )
+    others = np.flatnonzero(weights != rest)
+    shown = np.sort(others[np.argsort(-np.abs(weights[others]), kind="stable")[:most]])
+    parts = [f"{names[i]}={weights[i]:.5g}" for i in shown]
+    if len(others) > most:
+        parts.append(f"and {len(others) - most} more")
+    elif len(others) < len(weights):
+        parts.append(f"the rest {rest:.5g}" if parts else f"all weights {rest:.5g}")
+    return ", ".join(parts)
+
+
+def told_apart(names: list[str]) -> list[str]:
+    """A repeated name gets ' (2)', and so on, unless that is a name already."""
+    taken, seen, distinct = {*names}, Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
+            seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct

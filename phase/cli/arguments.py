@@ -15,15 +15,25 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
 
 
-def _underscored(name: str) -> str:
-    return name.lower().replace("-", "_")
+MEASURES = ("log_odds", "accuracy", "production")
+
+
+def _measure(word: str) -> str:
+    if (name := word.strip().lower().replace("-", "_")) not in MEASURES:
+        raise argparse.ArgumentTypeError(f"choose from {', '.join(MEASURES)}; found '{word}'")
+    return name
+
+
+def _measures(words: str) -> list[str]:
+    return [*MEASURES] if words.lower() == "all" else [*map(_measure, words.split(","))]
 
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--measure": {
-        "choices": ["log_odds", "accuracy"],
-        "type": _underscored,
-        "help": "judge only the log-odds, or only proportion correct",
+        "type": _measures,
+        "action": "extend",
+        "metavar": "NAMES",
+        "help": "log_odds, accuracy or production; several with commas, or all",
     },
     "--test": {"help": "attested, most_frequent, or a file of pairs: input, right, wrong"},
     "--until": {"type": float, "metavar": "T", "help": "how far to look, or to draw"},
@@ -69,7 +79,8 @@ def _command(commands: Any, name: str, summary: str, *shared: str) -> Any:
         nargs="+",
         action="extend",
         metavar="WEIGHTS",
-        help="numbers in order, or NAME=WEIGHT, repeated (default: zeros)",
+        help="numbers in order; or one for all, with exceptions as NAME=WEIGHT, "
+        "where * in a name stands for anything: 100 'Id*=0' (default: zeros)",
     )
     add("--start-file", metavar="FILE", help="names and weights, fit's output, or a grammar")
     add("--start-sheet", metavar="SHEET", help="of that workbook (default: --sheet)")
@@ -100,13 +111,27 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add = _command(
         commands,
         "run",
-        "is learning abrupt from this start?",
+        "what does the learning curve do, and is it abrupt?",
         *dynamic,
         "--measure",
         "--plot",
         "--out",
     )
-    add("--learning-rate", type=float, metavar="ETA", help="to give times in trials too")
+    add("--learning-rate", type=float, metavar="ETA", help="to give times in trials")
+    add(
+        "--kind",
+        choices=["curves", "inputs", "weights"],
+        default="curves",
+        help="what --plot draws",
+    )
+    add("--probabilities", action="store_true", help="add every candidate's to --out")
+    add(
+        "--criterion",
+        type=float,
+        default=0.9,
+        help="the overlap at which an input is learned (default 0.9)",
+    )
+    add("--all", action="store_true", help="list every stage and input, however many")
 
     summary = "what share of noisy starts is abrupt?"
     add = _command(

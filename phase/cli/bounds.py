@@ -9,11 +9,13 @@ import numpy as np
 
 import dynamics as dy
 import phase as ph
+from dynamics.util import counted, figure_of, shortened, time_span
 
-from .report import Report, as_data, save
+from .report import Report, as_data, level, save
 from .setting import Setting
 
 TIMES = np.array([1.0, 10.0, 100.0, 1000.0])
+MOST_LEGS = 8
 CLAIMS = {
     "log_odds_gap": "Their log-odds differ by at most {:.4g}.",
     "accuracy_gap": "Their proportions correct differ by at most {:.4g}.",
@@ -60,10 +62,50 @@ def report(setting: Setting, options: Namespace) -> Report:
         "log_odds": goal,
         "earliest_time": soonest,
     }
+    if start.any() and learner.prior is None:
+        _large_start(out, dy.large_start_limit(task, start, learner=learner))
     if options.plot:
         found = ph.envelope(task, distance, until=options.until, seed=options.seed, learner=learner)
         save(ph.plot_envelope(found), options.plot)
     return out
+
+
+def _large_start(out: Report, limit: dy.LargeStartLimit) -> None:
+    out.data["large_start_limit"] = as_data(limit)
+    legs, durations = len(limit.times) - 1, np.diff(limit.times)
+    if not legs:
+        out.heading("The start's best candidates are all attested, so it has no stages to pass.")
+        return
+    out.heading(f"In the limit of a strong start, learning has {counted(legs, 'straight stage')}:")
+    shown = np.union1d(np.argsort(-durations)[: MOST_LEGS - 2], [0, limit.rates[:-1].argmax()])
+    rows = [
+        [time_span(*limit.times[k : k + 2]), _motion(limit, k), level(limit.rates[k])]
+        for k in shown
+    ]
+    out.table([["stage", "what moves most", "rate of log-odds"], *rows], texts=2)
+    if len(shown) < legs:
+        out.item(f"and {legs - len(shown):,} shorter (--json lists them)")
+    end = limit.times[-1]
+    out.heading(
+        f"The true weights stay within √({2 * limit.error_constant:.3g} t) of that path: "
+        f"{limit.error_bound(end):.3g} at its end."
+    )
+    if not limit.abrupt:
+        out.item("No stage is faster than the first instant, so it proves no abruptness.")
+    elif isfinite(limit.proved_from):
+        scale = figure_of(limit.proved_from * 1.005, 3)
+        out.item(
+            f"A later stage is faster, so from {scale} times this start on, "
+            "the log-odds are abrupt (proved)."
+        )
+
+
+def _motion(limit: dy.LargeStartLimit, leg: int) -> str:
+    velocity, names = limit.velocities[leg], limit.task.constraints
+    fastest = [i for i in np.argsort(-np.abs(velocity).round(9), kind="stable")[:3] if velocity[i]]
+    return ", ".join(
+        f"{shortened(names[i], 14)} {'up' if velocity[i] > 0 else 'down'}" for i in fastest
+    )
 
 
 def safe_radius(out: Report, setting: Setting) -> float | None:

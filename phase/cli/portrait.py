@@ -15,7 +15,7 @@ def report(setting: Setting, options: Namespace) -> Report:
     task, out = setting.task, setting.report(start=setting.start_given)
     common: dict[str, Any] = {
         "learner": setting.learner,
-        "measure": options.measure or "log_odds",
+        "measure": setting.measure(),
         "until": options.until,
     }
     starts = [0 * setting.start, setting.start] if setting.start.any() else None

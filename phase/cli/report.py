@@ -7,13 +7,13 @@ import textwrap
 from dataclasses import fields
 from typing import Any
 
-import numpy as np
 from matplotlib.figure import Figure
 
 from dynamics.tasks import Task
-from dynamics.util import Floats, printable, to_json
+from dynamics.util import Floats, printable, to_json, weights_in_words
 
-TITLES = {"log_odds": "Log-odds", "accuracy": "Proportion correct"}
+TITLES = {"log_odds": "Log-odds", "accuracy": "Proportion correct", "production": "Production"}
+FORCED_CHOICE = ("log_odds", "accuracy")
 INDENT, WIDTH = 10, 100
 
 
@@ -36,6 +36,18 @@ class Report:
     def item(self, text: str) -> None:
         self.lines.append(f"  {text}")
 
+    def paragraph(self, text: str) -> None:
+        """An item that may run to several lines."""
+        options: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
+        wrapped = textwrap.wrap(
+            text.replace("t = ", "t\0=\0"),
+            WIDTH,
+            initial_indent="  ",
+            subsequent_indent="    ",
+            **options,
+        )
+        self.lines += [line.replace("\0", " ") for line in wrapped]
+
     def table(self, rows: list[list[str]], texts: int) -> None:
         """Aligned columns: the first `texts` to the left, and numbers to the right."""
         rows = [[" ".join(cell.split()) for cell in row] for row in rows]
@@ -50,14 +62,7 @@ class Report:
 
     def weights(self, weights: Floats, most: int = 10) -> str:
         """The nonzero weights by name; of many, the largest."""
-        nonzero = np.flatnonzero(np.abs(weights) > 1e-12 * min(np.abs(weights).max(), 1))
-        shown = np.sort(nonzero[np.argsort(-np.abs(weights[nonzero]), kind="stable")[:most]])
-        parts = [f"{self.task.constraints[i]}={weights[i]:.5g}" for i in shown]
-        if len(nonzero) > most:
-            parts.append(f"and {len(nonzero) - most} more")
-        elif len(nonzero) < len(weights):
-            parts.append("the rest 0" if parts else "all weights 0")
-        return ", ".join(parts)
+        return weights_in_words(self.task.constraints, weights, most)
 
     def show(self, as_json: bool) -> None:
         if as_json:

@@ -1,93 +1,120 @@
-"""``maxent-dynamics run``: the verdict on one start."""
+"""``maxent-dynamics run``: what the curves from one start do, and the verdict on them."""
 
 from __future__ import annotations
 
 from argparse import Namespace
-from math import isinf, isnan
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
 
 import dynamics as dy
 import phase as ph
+from dynamics.solvers import Trajectory
+from dynamics.util import Columns, named_columns, told_apart, write_table
 
-from ..peaks import viewing_time
-from .report import TITLES, Report, as_data, level, save, when, wrote
+from ..peaks import HIDDEN_HORIZON, Peak, Shape, shape_of, span_of, times_across, whole_run
+from ..studies import stages_of
+from .report import TITLES, Report, as_data, save, wrote
 from .setting import Setting
+from .wording import (
+    certificate,
+    describe_acquisition,
+    describe_shapes,
+    describe_stages,
+    describe_verdict,
+)
+
+MOST_STAGES, MOST_TIMES = 6, 4  # lines, so that it all fits one screen
 
 
 def report(setting: Setting, options: Namespace) -> Report:
-    task, start, learner, eta = (
-        setting.task,
-        setting.start,
-        setting.learner,
-        setting.learning_rate(),
-    )
-    out, peaks = setting.report(), {}
-    horizon = options.until if task.hidden else None  # otherwise it only frames the figure
-    for measure in ["log_odds"] if options.measure == "log_odds" else TITLES:
-        peaks[measure] = peak = ph.find_peak(
-            task, start, measure=measure, learner=learner, until=horizon
-        )
+    task, start, learner = setting.task, setting.start, setting.learner
+    out, eta = setting.report(), setting.learning_rate()
+    if options.probabilities and not options.out:
+        raise ValueError("--probabilities adds columns to --out, and there is none")
+    horizon = options.until if task.hidden else None  # otherwise it only frames the output
+    run = whole_run(task, start, learner, horizon)
+    measures = [*dict.fromkeys(options.measure or run.model.measure_names[::-1])]
+    shapes = {measure: shape_of(run, measure) for measure in measures}
+    if task.hidden and horizon is None:
+        horizon = max(HIDDEN_HORIZON, span_of(task, shapes.values()))
+    peaks = {
+        measure: ph.find_peak(task, start, measure=measure, learner=learner, until=horizon)
+        for measure in dict.fromkeys([*measures, "log_odds"])  # the top level of --json
+    }
+    for measure, peak in peaks.items():
         data = as_data(peak) | ({"trials": peak.time / eta} if eta else {})
+        data |= _shape_data(shapes[measure]) if measure in shapes else {}
         out.data |= data if measure == "log_odds" else {measure: data}
-        if options.measure in (None, measure):
-            describe(out, peak, eta)
 
-    alpha = dy.premise(task, start, learner=learner)
-    out.data |= {"premise": alpha is not None, "alpha": alpha}
-    if task.hidden:
-        out.heading("Proposition 2 does not cover hidden structure.")
-    elif alpha is None:
-        out.heading(
-            "Proposition 2's premise does not hold from this start, so abruptness is not ruled out."
-        )
-    else:
-        out.heading(
-            f"Proposition 2's premise holds (α = {alpha:.4g}), so the log-odds cannot be abrupt."
-        )
+    describe_shapes(out, shapes.values(), eta)
+    out.heading("The poster's verdict (does the curve ever rise faster than at first?):")
+    for measure, shape in shapes.items():
+        describe_verdict(out, peaks[measure], shape, eta)
+    out.paragraph(
+        f"{certificate(peaks[measures[0]], eta)} {_premise(out, setting, peaks, measures)}"
+    )
+
+    stages, order = stages_of(run), ph.acquisition(run, options.criterion)
+    describe_stages(out, stages, 10**9 if options.all else MOST_STAGES, eta)
+    describe_acquisition(out, order, 10**9 if options.all else MOST_TIMES, eta)
+    out.data["stages"] = {"first": stages.first, "changes": [*map(as_data, stages)]}
+    out.data["acquisition"] = order.columns()
 
     if options.plot or options.out:
-        until = viewing_time(task, peaks.values()) if options.until is None else options.until
-        run = dy.integrate(task, start, until=until, learner=learner)
-        if options.out:
-            run.save(options.out)
-            wrote(options.out)
-        if options.plot:
-            # A peak long before the other would be a spike at the left edge.
-            times = [peak.time for peak in peaks.values() if peak.abrupt]
-            save(
-                ph.plot_curves(run, log_time=until > 100 * min(times, default=until)), options.plot
-            )
+        until = options.until
+        if until is None:
+            until = span_of(task, shapes.values())
+            if options.kind != "curves":
+                last = order.lasting_time[np.isfinite(order.lasting_time)]
+                until = max(until, 1.2 * np.quantile(last, 0.9) if last.size else 0)
+        _write(dy.integrate(task, start, until=until, learner=learner), measures, options, eta)
     return out
 
 
-def verdict(peak: ph.Peak) -> str:
-    if peak.recovery:
-        return "abrupt, as a recovery from a fall"
-    if peak.abrupt:
-        return "abrupt"
-    return "not abrupt; the curve never rises" if isinf(peak.time) else "not abrupt"
+def _shape_data(shape: Shape) -> dict[str, Any]:
+    spurts, fall = [*map(as_data, shape.spurts)], shape.fall and as_data(shape.fall)
+    return {"spurts": spurts, "deepest_fall": fall, "final_value": shape.final_value}
 
 
-def describe(out: Report, peak: ph.Peak, eta: float | None) -> None:
-    out.heading(f"{TITLES[peak.measure]}: {verdict(peak)}.")
-    opening = f"The rate starts at {peak.initial_rate:.4g}"
-    began = f"The curve starts at {level(peak.initial_value)}"
-    if peak.abrupt:
-        faster = "barely faster" if peak.ratio < 1.001 else f"{peak.ratio:,.4g} times as fast"
-        ratio = "" if isnan(peak.ratio) else f", {faster},"
-        out.item(f"{opening} and peaks at {peak.rate:.4g}{ratio} at {when(peak.time, eta)}.")
-        fall = f"It first falls by {peak.fall:.3g}." if peak.recovery else "It does not fall first."
-        out.item(f"{began} and is at {level(peak.value)} at the peak. {fall}")
-    elif isinf(peak.time):
-        out.item(f"{opening} and never turns positive.")
-        out.item(f"{began} and falls by at least {peak.fall:.3g}.")
-    else:
-        out.item(f"{opening}, and that is its peak, at {when(0, eta)}.")
-        out.item(f"{began}. It does not fall first.")
-    if peak.on_jump:
-        out.item(
-            "The peak is a jump as a weight reaches 0, so it may be an artefact of this start."
-        )
-    if peak.certified:
-        out.item("Certified: no later rate is greater.")
-    else:
-        out.item(f"Not certified: the search looked only as far as {when(peak.until, eta)}.")
+def _premise(out: Report, setting: Setting, peaks: dict[str, Peak], measures: list[str]) -> str:
+    """Proposition 2, where it explains the verdict on the log-odds."""
+    alpha = dy.premise(setting.task, setting.start, learner=setting.learner)
+    out.data |= {"premise": alpha is not None, "alpha": alpha}
+    if "log_odds" not in measures:
+        return ""
+    if alpha is not None:
+        return f"Proposition 2's premise holds (α = {alpha:.4g}), so the log-odds cannot be abrupt."
+    if setting.task.hidden:
+        return "Proposition 2 does not cover hidden structure."
+    return "Proposition 2's premise does not hold from this start." * peaks["log_odds"].abrupt
+
+
+def _write(run: Trajectory, measures: list[str], options: Namespace, eta: float | None) -> None:
+    if options.out:
+        write_table(options.out, _rows(run, measures, options.probabilities, eta))
+        wrote(options.out)
+    if options.plot and options.kind == "curves":
+        shown = [measure for measure in TITLES if measure in measures]
+        save(ph.plot_curves(run, measure=shown, learning_rate=eta), options.plot)
+    elif options.plot and options.kind == "inputs":
+        save(ph.plot_acquisition(run, options.criterion, learning_rate=eta), options.plot)
+    elif options.plot:
+        save(ph.plot_weights(run, learning_rate=eta), options.plot)
+
+
+def _rows(
+    run: Trajectory, measures: list[str], probabilities: bool, eta: float | None
+) -> Iterator[Columns]:
+    """With rows across every spurt, however narrow, and a part at a time."""
+    spurts = (spurt for measure in measures for spurt in shape_of(run, measure).spurts)
+    times = np.unique(np.concatenate([run.times, *map(times_across, spurts)]))
+    for part in np.array_split(
+        times, 1 + probabilities * len(times) * len(run.task.labels) // 10**6
+    ):
+        curves = run.at(part)
+        table = {**curves.columns(), **({"trial": part / eta} if eta else {})}
+        if probabilities:
+            table |= named_columns("p", told_apart([*run.task.labels]), curves.probabilities)
+        yield table

@@ -9,14 +9,14 @@ import phase as ph
 
 from .bounds import safe_radius
 from .report import TITLES, Report, as_data
-from .run import describe
 from .setting import Setting
+from .wording import describe_peak
 
 
 def report(setting: Setting, options: Namespace) -> Report:
     if setting.start_given:
         raise ValueError("search measures distance from zero weights, so it takes no --start")
-    task, out, measure = setting.task, setting.report(start=False), options.measure or "log_odds"
+    task, out, measure = setting.task, setting.report(start=False), setting.measure()
     common: dict[str, Any] = {
         "recoveries": not options.no_recoveries,
         "seed": options.seed,
@@ -44,5 +44,5 @@ def _found(out: Report, found: ph.BestFound, title: str, measure: str) -> dict[s
     else:
         out.heading(f"{title} (best found, not proved) is at distance {found.distance:.5g}:")
         out.item(out.weights(found.start))
-        describe(out, found.peak, None)
+        describe_peak(out, found.peak, None)
     return as_data(found) | {"peak": found.peak and as_data(found.peak), "gain": found.gain}

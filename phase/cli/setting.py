@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import os
-import re
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,6 +15,7 @@ import dynamics as dy
 from dynamics.util import FIGURE_KINDS, TABLE_KINDS, Floats, checks, counted, file_kind
 
 from .report import Report, as_data
+from .starts import parse_start
 
 DEMONSTRATION = np.array([6.0, -6.0, 0.0, 0.0])
 
@@ -70,28 +70,10 @@ class Setting:
         options, task = self.options, self.task
         if options.command == "run" and not (options.file or options.example or self.start_given):
             return task.weights(DEMONSTRATION + 6 * options.nonnegative)
-        start = task.weights()
+        base = None
         if path := options.start_file or (options.start_sheet and options.file):
-            sheet = options.start_sheet or options.sheet
-            start = task.weights(dy.read_weights(path, sheet=sheet))
-        if words and not any("=" in word for word in words):
-            if path:
-                raise ValueError(
-                    "with --start-file, --start can only change weights by NAME=WEIGHT"
-                )
-            return task.weights(
-                [_number(x) for x in " ".join(words).replace(",", " ").split()], "--start"
-            )
-        for word in words:
-            known = word.rpartition("=")[0].strip() in (*task.constraints, *task.short_names)
-            for entry in [word] if known else re.split(r"(?<=[\d.]),(?=[^=]*=)", word):
-                name, equals, value = entry.rpartition("=")
-                if not equals:
-                    raise ValueError(
-                        f"--start takes numbers or NAME=WEIGHT, not both; found '{word}'"
-                    )
-                start[task.constraint_index(name.strip())] = _number(value)
-        return task.weights(start, "--start")
+            base = task.weights(dy.read_weights(path, sheet=options.start_sheet or options.sheet))
+        return parse_start(task, words, base)
 
     def _prior(self) -> dy.GaussianPrior | None:
         options = self.options
@@ -126,6 +108,13 @@ class Setting:
                     client.close(timeout=2)
         finally:
             logging.disable(logging.NOTSET)
+
+    def measure(self) -> str:
+        """For a command that takes only one."""
+        first, *others = self.options.measure or ["log_odds"]
+        if others:
+            raise ValueError(f"{self.options.command} takes one --measure at a time")
+        return first
 
     def learning_rate(self) -> float | None:
         rate = self.options.learning_rate
@@ -188,10 +177,3 @@ def _columns(words: list[str]) -> dict[str, Any]:
             raise ValueError(f"--column takes ROLE=NAME, such as frequency=obs; found '{word}'")
         columns[role] = [*columns.get(role, ()), name] if role == "constraint" else name
     return columns
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text.replace("−", "-"))
-    except ValueError:
-        raise ValueError(f"--start takes numbers, or NAME=WEIGHT; found '{text.strip()}'") from None

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil, isfinite
 
 import dynamics as dy
 import phase as ph
-from dynamics.util import checks, counted
+from dynamics.util import checks, counted, write_table
 
-from ..peaks import viewing_time
+from ..peaks import shape_of, viewing_time, whole_run
 from ..studies import NAMED_LEARNERS
-from .report import TITLES, Report, as_data, level, save, when, wrote
+from .report import FORCED_CHOICE, TITLES, Report, as_data, level, save, when, wrote
 from .setting import Setting
 
 
@@ -23,9 +24,9 @@ def report(setting: Setting, options: Namespace) -> Report:
         _learner(setting, options),
     )
     updates, exact = options.updates, options.learner == "batch"
+    measures = options.measure or FORCED_CHOICE
     if updates is None:
-        peaks = (ph.find_peak(task, start, measure=m, learner=setting.learner) for m in TITLES)
-        updates = max(ceil((options.until or viewing_time(task, peaks)) / eta), 100)
+        updates = max(ceil((options.until or _span(setting, measures)) / eta), 100)
     with setting.executor() as executor:
         runs = dy.simulate(
             task,
@@ -51,7 +52,7 @@ def report(setting: Setting, options: Namespace) -> Report:
         "times": runs.times,
     }
     out.data |= {"runs": len(runs.weights), "weights": runs.weights.mean(axis=0), "evidence": {}}
-    for measure in [options.measure] if options.measure else TITLES:
+    for measure in measures:
         out.data[measure] = mean = getattr(runs, measure).mean(axis=0)
         course = f"The mean curve goes from {level(mean[0])} to {level(mean[-1])}."
         try:
@@ -87,11 +88,21 @@ def report(setting: Setting, options: Namespace) -> Report:
                 "The objective flattens out at its optimum, so no learning rate is unstable there."
             )
     if options.out:
-        runs.save(options.out)
+        extra = {"production": runs.production.ravel()} if "production" in measures else {}
+        write_table(options.out, [{**runs.columns(), **extra}])
         wrote(options.out)
     if options.plot:
-        save(ph.plot_simulation(runs), options.plot)
+        save(ph.plot_simulation(runs, measure=measures), options.plot)
     return out
+
+
+def _span(setting: Setting, measures: Sequence[str]) -> float:
+    """Past the ODE's peaks and spurts."""
+    task, start, learner = setting.task, setting.start, setting.learner
+    run = whole_run(task, start, learner)
+    ends = [1.3 * spurt.end for measure in measures for spurt in shape_of(run, measure).spurts]
+    peaks = [ph.find_peak(task, start, measure=measure, learner=learner) for measure in measures]
+    return max([viewing_time(task, peaks), *ends])
 
 
 def _learner(setting: Setting, options: Namespace) -> dy.MaxEnt | dy.NoisyHG | dy.StochasticOT:

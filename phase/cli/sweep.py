@@ -12,7 +12,7 @@ from dynamics.model import check_floor, model_of
 from dynamics.util import checks, counted, write_table
 
 from ..sweeps import Tally, noisy_parts, stream_sweep
-from .report import TITLES, Report, when, wrote
+from .report import FORCED_CHOICE, TITLES, Report, when, wrote
 from .setting import Setting
 
 MAX_STARTS = 10**10
@@ -26,7 +26,7 @@ def report(setting: Setting, options: Namespace) -> Report:
     )
     checks.positive(total, "--starts", limit=MAX_STARTS)
     check_floor(task, setting.learner, setting.start)
-    tallies = {measure: Tally() for measure in ([options.measure] if options.measure else TITLES)}
+    tallies = {measure: Tally() for measure in options.measure or FORCED_CHOICE}
     out, floor = setting.report(), setting.learner.nonnegative
     out.line(
         "Noise",
@@ -59,7 +59,8 @@ def report(setting: Setting, options: Namespace) -> Report:
 def _summarise(out: Report, measure: str, tally: Tally, eta: float | None) -> dict[str, Any]:
     shares, medians = tally.shares, tally.medians
     out.heading(f"{TITLES[measure]}: abrupt from {shares['abrupt']} of the starts.")
-    out.item(f"With no fall: {shares['without_fall']}.")
+    out.item(f"Clearly, with the rate at least doubling: {shares['clear']}.")
+    out.item(f"Slightly: {shares['slight']}.")
     out.item(f"As a recovery from a fall: {shares['recovery']}.")
     if medians:
         out.item(

@@ -2,15 +2,27 @@
 
 from .find_peak import Peak, find_peak, search_from, search_one, viewing_time
 from .inflections import Inflection, inflections, inflections_of
-from .spurts import Spurt, spurts, whole_run
-from .verdict import Findings, InitialPoint, RunningPeak, horizon, initial_point, judge
+from .shape import Shape, linear_until, shape_of, shapes_of, span_of
+from .spurts import LEAST_RISE, Spurt, spurts, times_across, whole_run
+from .verdict import (
+    HIDDEN_HORIZON,
+    Findings,
+    InitialPoint,
+    RunningPeak,
+    horizon,
+    initial_point,
+    judge,
+)
 
 __all__ = [
+    "HIDDEN_HORIZON",
+    "LEAST_RISE",
     "Findings",
     "Inflection",
     "InitialPoint",
     "Peak",
     "RunningPeak",
+    "Shape",
     "Spurt",
     "find_peak",
     "horizon",
@@ -18,9 +30,14 @@ __all__ = [
     "inflections_of",
     "initial_point",
     "judge",
+    "linear_until",
     "search_from",
     "search_one",
+    "shape_of",
+    "shapes_of",
+    "span_of",
     "spurts",
+    "times_across",
     "viewing_time",
     "whole_run",
 ]

@@ -34,7 +34,7 @@ class Shape(Result):
 
     measure: str
     initial_value: float
-    final_value: float  # infinite if it goes on like log t
+    final_value: float  # infinite if it visibly goes on like log t
     spurts: list[Spurt]
     fall: Fall | None  # if one is deep enough to see
     half_time: float  # when it first has made half of its change; 0 if there is none to see
@@ -62,7 +62,7 @@ def shape_of(run: Trajectory, measure: str) -> Shape:
         fall = Fall(*map(float, (times[begin], times[end], values[begin], values[bottom])))
 
     half_time = end_time = 0.0
-    if measure == "log_odds" and abs(last_decade) > 1e-3:
+    if measure == "log_odds" and abs(last_decade) > visible:
         final = np.copysign(np.inf, last_decade)
     elif (change := np.ptp(values)) >= visible / 10:
         half_time = times[np.argmax(np.abs(values - values[0]) >= change / 2)]

@@ -153,3 +153,8 @@ def _half_way(curve: list[Arc], points: Floats, rate: float) -> tuple[float, flo
     ends = (times - arc.start) / (arc.end - arc.start)
     where = crossing(lambda x: chebyshev.evaluate(arc.series[1], x) - rate, *ends)
     return tuple(arc.at(np.array([where]))[:2, 0])
+
+
+def times_across(spurt: Spurt) -> Floats:
+    """Enough to draw it."""
+    return np.append(np.linspace(spurt.begin, spurt.end, 21), spurt.time)

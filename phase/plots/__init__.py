@@ -1,5 +1,6 @@
 """Figures. Each takes results, or asks an analysis for them, and returns a Matplotlib figure."""
 
+from .acquisition import plot_acquisition, plot_weights
 from .curves import draw_curve, plot_curves, plot_envelope, plot_phases, plot_simulation
 from .maps import draw_abruptness, draw_boundary, draw_safe_ball, plot_abruptness_map
 from .simplex import (
@@ -36,6 +37,7 @@ __all__ = [
     "draw_surface",
     "draw_trajectories",
     "plot_abruptness_map",
+    "plot_acquisition",
     "plot_anatomy",
     "plot_curves",
     "plot_envelope",
@@ -46,5 +48,6 @@ __all__ = [
     "plot_simplex_portrait",
     "plot_simulation",
     "plot_weight_portrait",
+    "plot_weights",
     "save_figure",
 ]

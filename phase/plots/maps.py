@@ -163,5 +163,5 @@ def plot_abruptness_map(task: Task | AbruptnessMap, *, ax: Panels = None, **opti
     if not found.sweep.certified.all():
         title += f", up to t = {found.sweep.until.max():,.5g}"
     label(ax, *found.plane.labels, title=title)
-    legend_below(ax, key, columns=2)
+    legend_below(ax, key)
     return ax.figure

@@ -14,10 +14,11 @@ from dynamics.model import model_of
 from dynamics.tasks import Item, Start, Starts, Task
 from dynamics.util import shortened
 
+from ..peaks import linear_until, shapes_of
 from ..portraits import SimplexPortrait, on_simplex, simplex_portrait, weight_portrait
-from .curves import draw_curve
+from .curves import draw_shape
 from .fonts import literal
-from .style import TIME, Key, Panels, Style, canvas, label, legend, legend_below
+from .style import Key, Panels, Style, canvas, label, legend, legend_below, time_axis
 from .weights import draw_path, draw_weight_portrait, stream
 
 
@@ -140,7 +141,7 @@ def draw_simplex_streamlines(ax: Axes, portrait: SimplexPortrait) -> Key:
 
 
 def draw_simplex_trajectories(ax: Axes, portrait: SimplexPortrait) -> Key:
-    """A layer: each learner's start, course and inflections.
+    """A layer: each learner's start, course and spurts.
 
     Parameters
     ----------
@@ -259,14 +260,15 @@ def plot_pair(
     own = ax is None
     panels = canvas(ax, (7.4, 6.0), 2, 2, height_ratios=[1.9, 1])
     key = draw_weight_portrait(panels[0], weights, colour) + _draw_all(panels[1], simplex)
-    for row, panel in enumerate(panels[2:]):
-        for k, orbit in enumerate(weights.orbits):
-            draw_curve(
-                panel, orbit.run, weights.measure, orbit.inflections, rate=bool(row), index=k
-            )
-        label(panel, x=TIME)
+    for k, orbit in enumerate(weights.orbits):
+        key += draw_shape(panels[2:], orbit.run, orbit.shape, orbit.limit, k)
+    end = max((orbit.run.times[-1] for orbit in weights.orbits), default=1.0)
+    turns = [linear_until(shapes_of(orbit.run).values(), end) or end for orbit in weights.orbits]
+    linear = max(turns, default=end)  # logarithmic only if every learner gains by it
+    for panel in panels[2:]:
+        time_axis(panel, end, linear if linear < end else None, None)
     if own:
-        legend(panels[0].figure, key, loc="outside lower center", ncols=5)
+        legend(panels[0].figure, key, loc="outside lower center", ncols=4)
     else:
-        legend_below(panels[1], key, gap=0, columns=2)
+        legend_below(panels[1], key, gap=0)
     return panels[0].figure

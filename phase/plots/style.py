@@ -10,20 +10,32 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter
 from matplotlib.transforms import ScaledTranslation
+from numpy.typing import ArrayLike
 
-from dynamics.util import FIGURE_KINDS, FilePath, Floats, file_kind, replacing, shortened
+from dynamics.util import FIGURE_KINDS, FilePath, checks, file_kind, replacing, shortened
 
-from ..peaks import Inflection
 from .fonts import literal, uses_other_fonts
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; dashes do so in grey print.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 DASHES = ("-", (0, (5, 1.2)), (0, (1.2, 1)), (0, (5, 1, 1, 1)))
-MARKERS = {"fastest": "^", "slowest": "v"}
-MEASURES = {"log_odds": "log-odds, E[λ]", "accuracy": "proportion correct"}
-RATES = {"log_odds": "rate of log-odds", "accuracy": "rate of proportion correct"}
+MARKERS = {"spurt": "^", "fastest": "^", "slowest": "v", "steepest fall": "v"}
+MEASURES = {
+    "log_odds": "log-odds, E[λ]",
+    "accuracy": "proportion correct",
+    "production": "production",
+}
+RATES = {name: f"rate of {text.partition(',')[0]}" for name, text in MEASURES.items()}
 TIME = "time t (learning rate × updates)"
+LIMIT: dict[str, Any] = {
+    "color": "black",
+    "lw": 0.8,
+    "zorder": 4.5,
+    "label": "large-start limit",
+    "gid": "limit",
+}
 Panels: TypeAlias = Axes | Sequence[Axes] | np.ndarray | None
 Style: TypeAlias = dict[str, Any]  # Matplotlib's keyword arguments
 Key: TypeAlias = list[Artist]  # what a layer contributes to a legend
@@ -76,7 +88,7 @@ def legend(owner: Any, handles: Iterable[Any], **options: Any) -> None:
                 sample.set(mec="black", mfc="white" if text.get_text() == "start" else "0.6")
 
 
-def legend_below(ax: Axes, handles: Iterable[Any], gap: float = 36, columns: int = 3) -> None:
+def legend_below(ax: Axes, handles: Iterable[Any], gap: float = 36) -> None:
     below = ax.transAxes + ScaledTranslation(0, -gap / 72, ax.figure.dpi_scale_trans)
     legend(
         ax,
@@ -84,26 +96,35 @@ def legend_below(ax: Axes, handles: Iterable[Any], gap: float = 36, columns: int
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         bbox_transform=below,
-        ncols=columns,
+        ncols=2,
     )
 
 
-def mark_inflections(ax: Axes, points: Sequence[Inflection], places: Floats, colour: str) -> Key:
-    """A triangle at each place: pointing up where the rate is greatest, down where least."""
-    marks: Key = []
-    for kind, marker in MARKERS.items():
-        chosen = [place for point, place in zip(points, places, strict=True) if point.kind == kind]
-        if chosen:
-            style: Style = {
-                "marker": marker,
-                "markeredgecolor": "black",
-                "markeredgewidth": 0.7,
-                "ms": 7,
-            }
-            marks += ax.plot(
-                *np.transpose(chosen), ls="", color=colour, zorder=6, label=kind, gid=kind, **style
-            )
-    return marks
+def mark(ax: Axes, kind: str, places: ArrayLike, colour: str) -> Key:
+    """A triangle at each place: pointing up where the rate is greatest, and down where least."""
+    if not np.size(places):
+        return []
+    style: Style = {"marker": MARKERS[kind], "mec": "black", "mew": 0.7, "ms": 7, "zorder": 6}
+    return [*ax.plot(*np.transpose(places), ls="", color=colour, label=kind, gid=kind, **style)]
+
+
+def time_unit(learning_rate: float | None) -> float:
+    return 1.0 if learning_rate is None else checks.positive(learning_rate, "learning_rate")
+
+
+def time_axis(ax: Axes, end: float, linear: float | None, learning_rate: float | None) -> None:
+    """From 0 to `end`, and logarithmic after `linear`. What is drawn is in trials, given a rate."""
+    unit = learning_rate or 1.0
+    if linear is not None:
+        linear = 10.0 ** round(np.log10(linear / unit))
+        # This linscale joins the two parts without a kink, which would look like an event.
+        ax.set_xscale("symlog", linthresh=linear, linscale=0.39, subs=[*range(2, 10)])
+        if end / unit < 1e4 * linear and linear >= 1e-2 and end / unit < 1e6:
+            ax.xaxis.set_major_formatter(FuncFormatter(lambda t, _: f"{t:,g}"))
+    ax.set_xlim(0, end / unit or None)
+    text = "trials" if learning_rate else "time t"
+    if ax.get_subplotspec() is None or ax.get_subplotspec().is_last_row():  # type: ignore[union-attr]
+        label(ax, text if linear is None else f"{text} (log scale after {linear:,g})")
 
 
 def save_figure(figure: Figure, path: FilePath, dpi: int = 200) -> None:

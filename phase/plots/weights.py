@@ -18,7 +18,7 @@ from dynamics.tasks import Start, Starts, Task
 from dynamics.util import Floats, checks
 
 from ..portraits import Orbit, WeightPortrait, weight_portrait
-from .style import RATES, Key, Panels, Style, canvas, label, legend_below, mark_inflections, pen
+from .style import LIMIT, RATES, Key, Panels, Style, canvas, label, legend_below, mark, pen
 
 _GREYS = ListedColormap(colormaps["Greys"](np.linspace(0.22, 0.72, 128)))
 _BLUE_TO_OCHRE = ListedColormap(colormaps["cividis"](np.linspace(0.1, 0.9, 128)))
@@ -200,9 +200,9 @@ def draw_equilibria(ax: Axes, portrait: WeightPortrait) -> Key:
 
 
 def draw_path(ax: Axes, orbit: Orbit, path: Floats, turns: Floats, index: int) -> Key:
-    """One trajectory on the page: its start, its course and its inflections."""
+    """One trajectory on the page: its start, its course and its spurts."""
     colour = pen(index)["color"]
-    ax.plot(*path.T, zorder=4, gid="trajectory", **pen(index))
+    line = ax.plot(*path.T, zorder=4, gid="trajectory", label=orbit.name, **pen(index))
     start = ax.plot(
         *path[0],
         "o",
@@ -214,11 +214,11 @@ def draw_path(ax: Axes, orbit: Orbit, path: Floats, turns: Floats, index: int) -
         label="start",
         clip_on=False,
     )
-    return [*start, *mark_inflections(ax, orbit.inflections, turns, colour)]
+    return [*line, *start, *mark(ax, "spurt", turns, colour)]
 
 
 def draw_trajectories(ax: Axes, portrait: WeightPortrait) -> Key:
-    """A layer: each learner's start, course and inflections.
+    """A layer: each learner's start, course and spurts.
 
     Parameters
     ----------
@@ -242,7 +242,9 @@ def draw_trajectories(ax: Axes, portrait: WeightPortrait) -> Key:
     """
     project, key = portrait.plane.project, []
     for k, orbit in enumerate(portrait.orbits):
-        key += draw_path(ax, orbit, project(orbit.run.weights), project(orbit.turning_weights), k)
+        key += draw_path(ax, orbit, project(orbit.run.weights), project(orbit.spurt_weights), k)
+        if orbit.limit is not None:
+            key += ax.plot(*project(orbit.limit.weights).T, **LIMIT)
     return key
 
 

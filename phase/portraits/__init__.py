@@ -1,7 +1,7 @@
 """The numbers behind phase portraits and maps of abruptness. Nothing here draws."""
 
 from .abruptness_map import AbruptnessMap, abruptness_map
-from .orbits import Orbit
+from .orbits import Orbit, telling_limit
 from .simplex import SimplexPortrait, on_simplex, simplex_portrait
 from .weight_space import WeightPortrait, weight_portrait
 
@@ -13,5 +13,6 @@ __all__ = [
     "abruptness_map",
     "on_simplex",
     "simplex_portrait",
+    "telling_limit",
     "weight_portrait",
 ]

@@ -105,7 +105,7 @@ def abruptness_map(
     model = model_of(task, learner, reduce=False)
     centre, floor = model.start(through), model.learner.nonnegative
     seen = integrate(task, centre, until=viewing_time(task, []), learner=learner).weights
-    plane = choose_plane(model, axes, centre, seen)
+    plane = choose_plane(model, axes, centre, seen - centre)
     if limits is None:
         half = np.maximum(6 / harmony_scale(model, plane), 1.3 * np.abs(plane.project(centre)))
         limits = np.column_stack([-half * (not floor), half])

@@ -3,28 +3,58 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from dynamics.bounding import LargeStartLimit, large_start_limit
 from dynamics.model import Model
 from dynamics.solvers import Trajectory, integrate
 from dynamics.tasks import is_named
-from dynamics.util import Floats, Result
+from dynamics.util import Floats, Result, is_sparse, weights_in_words
 
-from ..peaks import Inflection, find_peak, inflections_of, viewing_time
+from ..peaks import Inflection, Shape, inflections_of, shape_of, span_of, viewing_time, whole_run
 from .planes import choose_plane, harmony_scale
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Orbit(Result):
     run: Trajectory
-    inflections: list[Inflection]
+    shape: Shape
+    limit: LargeStartLimit | None  # if the start is strong enough for it to mean something
 
     @property
-    def turning_weights(self) -> Floats:
-        """The weights at each inflection."""
-        return self.run.path(np.array([point.time for point in self.inflections]))
+    def name(self) -> str:
+        start = self.run.path.start
+        return (
+            f"from {weights_in_words(self.run.task.constraints, start, 2)}"
+            if start.any()
+            else "from zero"
+        )
+
+    @cached_property
+    def inflections(self) -> list[Inflection]:
+        return inflections_of(self.run, self.shape.measure)
+
+    @property
+    def spurt_weights(self) -> Floats:
+        """The weights where each spurt is steepest."""
+        return self.run.path(np.array([spurt.time for spurt in self.shape.spurts]))
+
+
+def telling_limit(run: Trajectory) -> LargeStartLimit | None:
+    """The large-start limit, if there is one, and its error bound is less than its length."""
+    model, start = run.model, run.path.start
+    if (
+        not model.flow.certifiable
+        or model.learner.prior is not None
+        or is_sparse(model.flow.scores)
+    ):
+        return None
+    limit = large_start_limit(run.task, start, learner=model.learner)
+    length = np.linalg.norm(limit.weights[-1] - start)
+    return limit if length > limit.error_bound(limit.times[-1]) else None
 
 
 def orbits(model: Model, starts: Any, until: float | None, measure: str) -> list[Orbit]:
@@ -37,12 +67,13 @@ def orbits(model: Model, starts: Any, until: float | None, measure: str) -> list
     elif is_named(starts) or (len(starts) and np.isscalar(starts[0])):
         starts = [starts]
     rows = [model.start(start) for start in starts]
-    if until is None:
-        until = viewing_time(
-            task, (find_peak(task, w, measure=measure, learner=learner) for w in rows)
+    if until is None:  # the log-odds may never settle, but the proportions do
+        runs = (whole_run(task, start, learner) for start in rows)
+        until = span_of(
+            task, (shape_of(run, m) for run in runs for m in {measure, model.measure_names[-1]})
         )
     runs = (integrate(task, start, until=until, learner=learner) for start in rows)
-    return [Orbit(run, inflections_of(run, measure)) for run in runs]
+    return [Orbit(run, shape_of(run, measure), telling_limit(run)) for run in runs]
 
 
 def _default_starts(model: Model) -> Floats:

@@ -38,15 +38,15 @@ class Plane(Result):
 
 
 def choose_plane(
-    model: Model, axes: Sequence[Direction] | None, through: Floats, seen: Floats
+    model: Model, axes: Sequence[Direction] | None, through: Floats, moves: Floats
 ) -> Plane:
     """The plane through `through` along `axes`: two constraints or directions, or a default.
 
-    `seen` are weights that the picture will show, one in each row.
+    `moves` are how far the learners in the picture have come, at a moment in each row.
     """
     task = model.task
     if axes is None:
-        chosen = _orthonormal(_suggestions(model, seen), len(task.constraints))
+        chosen = _orthonormal(_suggestions(model, moves), len(task.constraints))
     else:
         if isinstance(axes, str) or len(axes) != 2:
             raise ValueError(f"axes needs two constraints or directions; found {axes!r}")
@@ -81,13 +81,13 @@ def _direction(task: Task, axis: Any) -> Floats:
     return task.weights(named, "an axis")
 
 
-def _suggestions(model: Model, seen: Floats) -> Iterator[Floats]:
+def _suggestions(model: Model, moves: Floats) -> Iterator[Floats]:
     """Directions worth drawing, best first."""
     task, m = model.task, len(model.task.constraints)
     flow, measure = layout_of(task).flow, model.measure("log_odds")
     if m <= 2 or model.learner.nonnegative:
         # The floor is plain to see only along constraints: take the two that move most.
-        motion = np.ptp(seen, axis=0) if m > 2 else np.zeros(m)
+        motion = np.ptp(moves, axis=0) if m > 2 else np.zeros(m)
         yield from np.eye(m)[np.sort(np.argsort(-motion, kind="stable")[:2])]
         return
     d = measure.d if isinstance(measure, LogOdds) else WeightSpace(flow).rhs(0, np.zeros(m))
@@ -95,7 +95,7 @@ def _suggestions(model: Model, seen: Floats) -> Iterator[Floats]:
     yield d
     # Across the test's direction: whatever the trajectories do that the test cannot see.
     basis = model.directions
-    unseen = (seen - seen.mean(axis=0)) @ basis @ basis.T
+    unseen = moves @ basis @ basis.T
     _, sizes, principal = np.linalg.svd(unseen - np.outer(unseen @ d, d), full_matrices=False)
     if sizes[0] > 1e-6:
         yield principal[0] * np.sign(principal[0][np.argmax(np.abs(principal[0]).round(6))])

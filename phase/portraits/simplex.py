@@ -32,7 +32,7 @@ class SimplexPortrait(Result):
         Of the set to which the constraints confine p, and curves that rule it unless it fills the
         simplex.
     paths, turns, orbits
-        The trajectories, and their inflections.
+        The trajectories, and where their spurts are steepest.
     stream
         x, y and the velocity on the page, for three candidates.
 
@@ -140,7 +140,7 @@ def on_simplex(
         dimension=dimension,
         surface=surface,
         paths=[shares(orbit.run.weights) for orbit in shown],
-        turns=[shares(orbit.turning_weights) for orbit in shown],
+        turns=[shares(orbit.spurt_weights) for orbit in shown],
         stream=_stream(model, sorted_members) if has_field else None,
         orbits=shown,
     )

@@ -126,7 +126,8 @@ def weight_portrait(
     shown = orbits(model, starts, until, measure)
     seen = np.vstack([orbit.run.weights for orbit in shown] or [model.start(through)])
     centre = np.mean([o.run.weights[0] for o in shown], 0) if shown and through is None else through
-    plane = choose_plane(model, axes, model.start(centre), seen)
+    moves = np.vstack([orbit.run.weights - orbit.run.weights[0] for orbit in shown] or [0 * seen])
+    plane = choose_plane(model, axes, model.start(centre), moves)
     rest = _rest(model, plane, shown)
     limits = (
         _framing(model, plane.project(seen), rest) if limits is None else checked_limits(limits)

@@ -9,7 +9,7 @@ from .judge_runs import Evidence, judge_runs
 from .noise_curve import NoiseCurve, abruptness_by_noise
 from .overtakings import Overtaking, overtakings
 from .populations import Population, population
-from .stages import Change, Stages, stages
+from .stages import Change, Stages, stages, stages_of
 from .transfer_table import TransferTable, transfer_table
 
 __all__ = [
@@ -37,5 +37,6 @@ __all__ = [
     "overtakings",
     "population",
     "stages",
+    "stages_of",
     "transfer_table",
 ]

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from dynamics.solvers import Trajectory
-from dynamics.util import Result
+from dynamics.util import Floats, Ints, Result
 
 from .crossings import crossings
 
@@ -68,8 +69,12 @@ def overtakings(run: Trajectory, constraint: str | None = None) -> list[Overtaki
         clear = np.maximum.accumulate((np.abs(gaps) > NOISE) * np.arange(len(times))[:, None])
         signs = np.take_along_axis(np.sign(gaps) * (np.abs(gaps) > NOISE), clear, axis=0)
         before, columns = np.nonzero(signs[:-1] * signs[1:] < 0)
-        crossed = crossings(times, before, lambda rows: gaps[rows, columns])
+        crossed = crossings(times, before, partial(_entries, gaps, columns))
         for time, j, sign in zip(crossed, others[columns], signs[before, columns], strict=True):
             riser, passed = (i, j) if sign < 0 else (j, i)
             found.append(Overtaking(float(time), names[riser], names[passed]))
     return sorted(found, key=lambda event: event.time)
+
+
+def _entries(table: Floats, columns: Ints, rows: Ints) -> Floats:
+    return table[rows, columns]

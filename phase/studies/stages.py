@@ -123,9 +123,7 @@ class Stages(Tabular):
         lines = []
         for changes in shown:
             times = time_span(changes[0].time, changes[-1].time, learning_rate)
-            said = (
-                f"{self._of(c.input)}{shortened(c.before)} → {shortened(c.after)}" for c in changes
-            )
+            said = (f"{self._of(c.input)}→ {shortened(c.after)}" for c in changes)
             opening = f"{times}, {cause(changes)}: "
             lines.append(opening + listed(said, len(changes), 97 - len(opening)))
         if left := len(self) - sum(map(len, shown)):
@@ -136,12 +134,15 @@ class Stages(Tabular):
         """What the learner says at first."""
         outputs = Counter(self.first.values())
         if len(outputs) == 1:
-            return shortened(*outputs, 60) + " for every input" * (len(self.first) > 1)
-        said = (f"{self._of(x)}{shortened(output)}" for x, output in self.first.items())
+            return shortened(next(iter(outputs)), 60) + " for every input" * (len(self.first) > 1)
+        said = (
+            f"{self._of(x)}{'→ ' * (len(self.first) > 1)}{shortened(output)}"
+            for x, output in self.first.items()
+        )
         return listed(said, len(self.first), width)
 
     def _of(self, name: str) -> str:
-        return f"{shortened(name)}: " if len(self.first) > 1 else ""
+        return f"{shortened(name)} " if len(self.first) > 1 else ""
 
     def __repr__(self) -> str:
         return "\n".join([f"At first: {self.opening()}", *self.lines()])
@@ -174,7 +175,7 @@ def cause(changes: Sequence[Change]) -> str:
         return "the parses' shares shift"
     if len({*map(_constraints, changes)}) > 1:
         return (
-            f"{shortened(*_leading_winner(one), 16)} outweighs others"
+            f"{shortened(_leading_winner(one)[0], 16)} passes its rivals"
             if one.winners
             else "weights pass 0"
         )
@@ -214,7 +215,8 @@ def stages(
     >>> task = dy.examples.dutch_syllables()
     >>> ph.stages(task, [100, 100, 100, 100, 0])
     At first: CV for every input
-    t = 80.7, Faith passes *Coda: CVC: CV → CVC, ...
+    t = 81.4, Faith passes *Coda: ...
+    t = 149, Faith passes Onset: ...
     """
     return stages_of(whole_run(task, start, learner, until))
 
@@ -256,7 +258,7 @@ def stages_of(run: Trajectory) -> Stages:
     )
 
     changes, weights = [], run.path(when)
-    for e in np.argsort(when, kind="stable"):
+    for e in np.argsort([float(f"{t:.5g}") for t in when], kind="stable"):
         x = inputs.member_of[new[e]]
         before, said[x] = said[x], name(new[e], seen[e])
         sides = _deciding(task, weights[e], firsts[old[e]], firsts[new[e]])
@@ -267,7 +269,7 @@ def stages_of(run: Trajectory) -> Stages:
 def _deciding(
     task: Task, weights: Floats, old: int, new: int
 ) -> tuple[dict[str, float], dict[str, float]]:
-    """The constraints that prefer the new output, and the old, with their margins, heaviest first."""
+    """The constraints that prefer the new output, and the old, with margins, heaviest first."""
 
     def best_parse(j: int) -> Floats:
         parses = dense(

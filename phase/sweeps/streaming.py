@@ -15,7 +15,7 @@ from .proportions import Share
 from .sweep import FIELDS, Sweep, sweep_part
 
 WEIGHTS_AT_ONCE = 2_000_000
-KINDS = ("abrupt", "without_fall", "recovery", "certified")
+KINDS = ("abrupt", "without_fall", "clear", "slight", "recovery", "certified")
 
 
 class Tally:

@@ -49,11 +49,18 @@ class Sweep(Findings[Floats, NDArray[np.bool_]], Tabular):
         return Peak(**{n: getattr(self, n)[row].item() for n in FIELDS}, measure=self.measure)
 
     def share(self, kind: str = "abrupt") -> Share:
-        """The share that is ``"abrupt"``, ``"recovery"``, ``"without_fall"`` or ``"certified"``."""
+        """The share of the starts that is of some kind.
+
+        Those that are ``"abrupt"`` are a ``"recovery"`` or ``"without_fall"``. The last are
+        ``"clear"`` if the rate at least doubles, and otherwise ``"slight"``. Or ``"certified"``.
+        """
+        without_fall, slight = self.abrupt & ~self.recovery, self.ratio < 2
         kinds = {
             "abrupt": self.abrupt,
             "recovery": self.recovery,
-            "without_fall": self.abrupt & ~self.recovery,
+            "without_fall": without_fall,
+            "clear": without_fall & ~slight,
+            "slight": without_fall & slight,
             "certified": self.certified,
         }
         return Share(int(kinds[checks.one_of(kind, kinds, "kind")].sum()), len(self))

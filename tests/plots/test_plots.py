@@ -39,10 +39,11 @@ def acceleration(book, w):
     return book.d @ (book.gradient(w + g) - book.gradient(w - g)) / 2e-5
 
 
-def test_markers_sit_on_the_inflections_of_both_measures():
+def test_markers_sit_on_the_spurts_of_every_measure():
     figure = ph.plot_curves(dy.integrate(FOUR, [6, -6, 0, 0], until=30))
-    marks = [mark.get_xydata()[0] for mark in drawn(figure, "fastest")]
-    np.testing.assert_allclose(marks[2:], [[11.55678, 0.2044007], [11.02877, 0.0579789]], atol=1e-5)
+    marks = [mark.get_xydata()[0] for mark in drawn(figure, "spurt")]
+    known = [[11.55678, 0.2044007], [11.02877, 0.0579789]]
+    np.testing.assert_allclose(marks[3:5], known, atol=1e-5)
     for (t, height), curve in zip(marks, drawn(figure, "curve"), strict=True):
         assert np.interp(t, *curve.get_xydata().T) == pytest.approx(height, rel=1e-3)
 
@@ -64,7 +65,7 @@ def test_the_default_plane_of_four_candidates_is_invariant_and_peaks_lie_on_thei
     portrait = ph.weight_portrait(FOUR, [PLATEAU, [0, 0, 0, 0]])
     assert portrait.invariant
     assert len(portrait.peak_curve) == 2  # one branch on each side of the axis
-    [mark] = drawn(ph.plot_weight_portrait(portrait), "fastest")[:1]
+    [mark] = drawn(ph.plot_weight_portrait(portrait), "spurt")[:1]
     assert abs(acceleration(Textbook(FOUR), portrait.plane.lift(mark.get_xydata()[0]))) < 1e-8
     assert np.linalg.norm(np.vstack(portrait.peak_curve) - mark.get_xydata(), axis=1).min() < 0.05
     named = ph.plot_weight_portrait(FOUR, PLATEAU, axes=["C0", "C2"]).axes[0]
@@ -190,3 +191,15 @@ def test_control_characters_and_other_scripts(tmp_path, monkeypatch):
     ph.save_figure(ph.plot_pair(task, axes=names[:2], resolution=20), svg := tmp_path / "names.svg")
     ElementTree.parse(svg)
     assert 'id="MadeUp' in svg.read_text("utf-8")
+
+
+def test_the_staircase_is_drawn_with_its_limit_stages_and_weights():
+    task, start = dy.examples.dutch_syllables(), [100, 100, 100, 100, 0]
+    run = dy.integrate(task, start, until=600)
+    curves = ph.plot_curves(run, measure=["log_odds", "production"], learning_rate=0.1)
+    assert "trials" in curves.axes[-1].get_xlabel() and drawn(curves, "limit")
+    times = drawn(curves, "spurt")[0].get_xdata()
+    np.testing.assert_allclose(times, [807.5, 1468.5, 3037], rtol=1e-3)
+    assert len(drawn(ph.plot_acquisition(run), "stage")) > len(task.input_names) / 2
+    ends = sorted(line.get_ydata()[-1] for line in drawn(ph.plot_weights(run), "weight"))
+    np.testing.assert_allclose(ends, sorted(Textbook(task).weights(start, [600])[0]), atol=1e-5)

@@ -27,7 +27,7 @@ def test_names_survive_export_and_stay_text(tmp_path, kind):
             assert not any(cell.startswith(("=", "+", "-e")) for cell in cells)
         if result is not best:
             wanted = result.to_pandas()
-            assert [name.split(":")[1] for name in wanted.columns[-6:]] == AWKWARD
+            assert [name.split(":")[1] for name in wanted if ":" in name][-6:] == AWKWARD
             found = (
                 pd.read_csv(path) if kind == "csv" else pd.DataFrame(json.loads(path.read_bytes()))
             )
