@@ -25,8 +25,10 @@ from .model import StochasticOT as StochasticOT
 from .model import VectorField as VectorField
 from .model import vector_field as vector_field
 from .solvers import Curves as Curves
+from .solvers import Solution as Solution
 from .solvers import Trajectory as Trajectory
 from .solvers import integrate as integrate
+from .solvers import solve as solve
 from .tasks import Task as Task
 from .transfer import Phases as Phases
 from .transfer import biased_start as biased_start

@@ -1,9 +1,12 @@
 from .peaks import Inflection as Inflection
 from .peaks import Peak as Peak
+from .peaks import Sensitivity as Sensitivity
 from .peaks import Spurt as Spurt
 from .peaks import find_peak as find_peak
 from .peaks import inflections as inflections
+from .peaks import sensitivity as sensitivity
 from .peaks import spurts as spurts
+from .plots import Explorer as Explorer
 from .plots import draw_abruptness as draw_abruptness
 from .plots import draw_boundary as draw_boundary
 from .plots import draw_curve as draw_curve
@@ -17,6 +20,7 @@ from .plots import draw_simplex_trajectories as draw_simplex_trajectories
 from .plots import draw_streamlines as draw_streamlines
 from .plots import draw_surface as draw_surface
 from .plots import draw_trajectories as draw_trajectories
+from .plots import explore as explore
 from .plots import plot_abruptness_map as plot_abruptness_map
 from .plots import plot_acquisition as plot_acquisition
 from .plots import plot_anatomy as plot_anatomy
@@ -32,8 +36,10 @@ from .plots import plot_weight_portrait as plot_weight_portrait
 from .plots import plot_weights as plot_weights
 from .plots import save_figure as save_figure
 from .portraits import AbruptnessMap as AbruptnessMap
+from .portraits import Boundary as Boundary
 from .portraits import SimplexPortrait as SimplexPortrait
 from .portraits import WeightPortrait as WeightPortrait
+from .portraits import abrupt_boundary as abrupt_boundary
 from .portraits import abruptness_map as abruptness_map
 from .portraits import simplex_portrait as simplex_portrait
 from .portraits import weight_portrait as weight_portrait

@@ -25,6 +25,8 @@ METHODS = {
 
 @pytest.mark.parametrize("name", PUBLIC | METHODS)
 def test_the_example_runs_and_every_parameter_is_explained(name, tmp_path, monkeypatch):
+    if name == "solve":
+        pytest.importorskip("jax")
     monkeypatch.chdir(tmp_path)
     member = (PUBLIC | METHODS)[name]
     text = inspect.cleandoc(member.__doc__)

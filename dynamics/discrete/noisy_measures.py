@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 import numpy as np
-from scipy import special
+import scipy  # which loads `special` only when it is used
 
 from ..model import NoisyHG, StochasticOT, layout_of, right_candidates, sorted_sides
 from ..tasks import Task, pair_up
@@ -33,7 +33,7 @@ def noisy_measures(
     outcomes = _played if task.hidden else _computed
     log_odds, accuracy = np.zeros((2, len(points)))
     for share, p, edge in outcomes(task, isinstance(learner, StochasticOT), points, noise):
-        log_odds += share * special.logit(p.clip(edge, 1 - edge))
+        log_odds += share * scipy.special.logit(p.clip(edge, 1 - edge))
         accuracy += share * p
     return log_odds.reshape(weights.shape[:-1]), accuracy.reshape(weights.shape[:-1])
 
@@ -93,7 +93,7 @@ def _played(task: Task, ranked: bool, points: Floats, noise: float) -> Outcomes:
 
 def _outweighs(weights: Floats, difference: Floats, noise: float) -> Floats:
     """The difference of two noisy harmonies is Gaussian."""
-    return special.ndtr(weights @ difference / (noise * np.linalg.norm(difference) or 1))
+    return scipy.special.ndtr(weights @ difference / (noise * np.linalg.norm(difference) or 1))
 
 
 def _outranks(values: Floats, preference: Floats, noise: float) -> Floats:
@@ -102,7 +102,7 @@ def _outranks(values: Floats, preference: Floats, noise: float) -> Floats:
     if not (pro.size and con.size):
         return np.full(len(values), 0.5 + np.sign(preference.sum()) / 2)
     lead = pro.max(axis=1) - con.max(axis=1)
-    p = special.ndtr(lead / np.sqrt(2))
+    p = scipy.special.ndtr(lead / np.sqrt(2))
     if pro.shape[1] + con.shape[1] == 2:
         return p
     # The underdog's chance is an integral over the height at which its best constraint lands.
@@ -110,7 +110,7 @@ def _outranks(values: Floats, preference: Floats, noise: float) -> Floats:
     for rows in np.array_split(close, 1 + close.size * len(preference) // 100_000):
         heights = (con[rows].max(axis=1) + lead[rows] / 2)[:, None] + _OFFSETS
         z = heights[:, None] - np.hstack([pro[rows], con[rows]])[..., None]
-        below = special.ndtr(z).clip(1e-300)
+        below = scipy.special.ndtr(z).clip(1e-300)
         hazard = np.exp(-z * z / 2) / below
         behind = (lead[rows] < 0)[:, None]
         underdog = np.where(

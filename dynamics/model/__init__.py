@@ -7,7 +7,15 @@ from .curvature import curvature, curvature_root, is_wide
 from .equation import Expansion, Floor, Flow, Prior
 from .groups import Groups, Ragged, runs_of
 from .layout import layout_of
-from .learners import GaussianPrior, Learner, MaxEnt, NoisyHG, StochasticOT, check_floor
+from .learners import (
+    GaussianPrior,
+    Learner,
+    MaxEnt,
+    NoisyHG,
+    StochasticOT,
+    check_floor,
+    per_constraint,
+)
 from .measures import MEASURE_NAMES, Accuracy, LogOdds, Measure, Reading, read_still, sorted_sides
 from .model import RTOL, MeasuredFlow, Model, Scale, model_of
 from .production import right_candidates
@@ -54,6 +62,7 @@ __all__ = [
     "is_wide",
     "layout_of",
     "model_of",
+    "per_constraint",
     "read_still",
     "replicator_of",
     "right_candidates",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..tasks import Task, is_named
-from ..util import Floats, checks
+from ..util import Array, Floats, checks, is_traced
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class GaussianPrior:
     sd: ArrayLike | Mapping[str, float] = 1.0
 
     def __post_init__(self) -> None:
+        if is_traced([self.mean, self.sd]):  # `solve` is being differentiated
+            return
         for name in "mean", "sd":  # results are read lazily, and the caller may reuse an array
             value = getattr(self, name)
             object.__setattr__(self, name, dict(value) if is_named(value) else deepcopy(value))
@@ -46,19 +49,24 @@ class GaussianPrior:
 
     def pull(self, task: Task) -> tuple[Floats, Floats]:
         """Each constraint's mean, and its stiffness 1 / (sd² N)."""
+        sd = per_constraint(task, self.sd, "the prior's sd", np.inf)
+        return per_constraint(task, self.mean, "the prior's mean", 0.0), sd**-2 / task.tokens
 
-        def spread(values: Any, what: str, rest: float) -> Floats:
-            if is_named(values):
-                return task.by_constraint(values, what, rest)
-            if np.shape(values) not in ((), (len(task.constraints),)):
-                raise ValueError(
-                    f"{what} needs one number, or one for each of {len(task.constraints)} "
-                    f"constraints; found shape {np.shape(values)}"
-                )
-            return np.full(len(task.constraints), values, dtype=float)
 
-        sd = spread(self.sd, "the prior's sd", np.inf)
-        return spread(self.mean, "the prior's mean", 0.0), sd**-2 / task.tokens
+def per_constraint(task: Task, values: Any, what: str, rest: float) -> Array:
+    """From one number, one for each constraint, or a mapping that leaves the others at `rest`."""
+    count, xp = len(task.constraints), sys.modules["jax.numpy"] if is_traced(values) else np
+    if is_named(values):
+        if xp is np:
+            return task.by_constraint(values, what, rest)
+        given = {task.constraint_index(name): value for name, value in values.items()}
+        values = [given.get(i, rest) for i in range(count)]
+    if (values := xp.asarray(values) * 1.0).shape not in ((), (count,)):
+        raise ValueError(
+            f"{what} needs one number, or one for each of {count} constraints; "
+            f"found shape {values.shape}"
+        )
+    return values * xp.ones(count, values.dtype)
 
 
 @dataclass(frozen=True)

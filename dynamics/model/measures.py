@@ -95,10 +95,11 @@ class Accuracy(NamedTuple):
             h if self.right is None else h[self.right] - h[self.wrong]
             for h in (harmonies.value, *harmonies.rate)
         )
-        small = xp.exp(-xp.abs(x))
+        sign = xp.where(x > 0, 1, -1).astype(x.dtype)  # abs and sign have wrong derivatives at 0
+        small = xp.exp(-sign * x)
         large = 1 / (1 + small)
         # With s = logistic(x) and bend = s (1 − s): ṡ = bend ẋ, and d(bend)/dt = (1 − 2s) ṡ.
-        bend, tilt = [small * large * large], [xp.sign(x) * (small - 1) * large]
+        bend, tilt = [small * large * large], [sign * (small - 1) * large]
         ds: list[Array] = []
         for k in range(len(dx)):
             if k:

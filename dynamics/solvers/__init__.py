@@ -2,6 +2,7 @@
 
 from .collocation import NODES, opening_length, suits_collocation
 from .curves import Curves, by_candidate, read_flow, time_table
+from .differentiable import Solution, solve
 from .driver import Stepper
 from .steps import Step, Work, sample
 from .trajectory import (
@@ -9,6 +10,7 @@ from .trajectory import (
     DEFAULT_RTOL,
     DEFAULT_UNTIL,
     Trajectory,
+    collocated,
     crossing,
     integrate,
     output_times,
@@ -20,17 +22,20 @@ __all__ = [
     "DEFAULT_UNTIL",
     "NODES",
     "Curves",
+    "Solution",
     "Step",
     "Stepper",
     "Trajectory",
     "Work",
     "by_candidate",
+    "collocated",
     "crossing",
     "integrate",
     "opening_length",
     "output_times",
     "read_flow",
     "sample",
+    "solve",
     "suits_collocation",
     "time_table",
 ]

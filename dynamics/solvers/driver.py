@@ -35,6 +35,8 @@ class Stepper:
     rtol: float
     atol: float
     work: Work
+    step: float | None = None  # a fixed one, for a diffrax solver
+    budget: int = BUDGET  # of collocation's iterations, before LSODA takes over
 
     def steps(self, state: Floats, t: float, until: float, lead: float = 0.0) -> Iterator[Step]:
         """A `lead` makes collocation go first, with a step of that length."""
@@ -79,21 +81,21 @@ class Stepper:
 
     def _pieces(self, leg: Leg, collocate: bool) -> Iterator[Piece]:
         if collocate:
-            return collocation_steps(leg, self.scale, self.work, BUDGET)
+            return collocation_steps(leg, self.scale, self.work, self.budget)
         if self.method is None and len(leg.state) > MAX_LSODA:
             leg = leg._replace(first_step=opening_length(self.scale))
             return collocation_steps(leg, self.scale, self.work)
         if self.method in (None, "LSODA"):
             return _until_stalled(scipy_steps(leg, "LSODA", self.work), leg.length)
-        if isinstance(self.method, str):
+        if isinstance(self.method, str | type):
             return scipy_steps(leg, self.method, self.work)
         if "diffrax" not in sys.modules:
             raise ValueError(
-                f"method must be a SciPy name or a diffrax solver; found {self.method!r}"
+                f"method must be a SciPy name or class, or a diffrax solver; found {self.method!r}"
             )
         from .diffrax_steps import diffrax_steps
 
-        return diffrax_steps(leg, self.method, self.work)
+        return diffrax_steps(leg, self.method, self.step, self.work)
 
     def _smooth(self, state: Floats) -> System:
         """The system with its present set of held weights fixed, so that it has no kink."""

@@ -13,7 +13,7 @@ from .steps import Leg, Piece, Work
 METHODS = ("LSODA", "DOP853", "RK45", "RK23", "Radau", "BDF")
 
 
-def scipy_steps(leg: Leg, name: str, work: Work) -> Iterator[Piece]:
+def scipy_steps(leg: Leg, method: str | type, work: Work) -> Iterator[Piece]:
     from scipy import integrate
 
     def rhs(t: float, y: Floats) -> Floats:
@@ -25,11 +25,16 @@ def scipy_steps(leg: Leg, name: str, work: Work) -> Iterator[Piece]:
         return leg.system.jacobian(t, y)
 
     options: dict[str, Any] = {"first_step": min(leg.length, leg.first_step)}
-    if checks.one_of(name, METHODS, "method") in ("LSODA", "Radau", "BDF"):
-        options["jac"] = jacobian
-    solver = getattr(integrate, name)(
-        rhs, 0.0, leg.state, leg.length, rtol=leg.rtol, atol=leg.atol, **options
+    kind = (
+        getattr(integrate, checks.one_of(method, METHODS, "method"))
+        if isinstance(method, str)
+        else method
     )
+    if not issubclass(kind, integrate.OdeSolver):
+        raise ValueError(f"a class for method must be one of SciPy's solvers; found {method!r}")
+    if issubclass(kind, integrate.LSODA | integrate.Radau | integrate.BDF):
+        options["jac"] = jacobian
+    solver = kind(rhs, 0.0, leg.state, leg.length, rtol=leg.rtol, atol=leg.atol, **options)
     while solver.status == "running":
         try:
             message = solver.step()
@@ -37,5 +42,7 @@ def scipy_steps(leg: Leg, name: str, work: Work) -> Iterator[Piece]:
             message = str(warning)
         if message or not np.isfinite(solver.y).all():
             cause = message or "its state is not finite"
-            raise SolverError(f"{name} failed ({cause}); try a wider tolerance, or no method=")
+            raise SolverError(
+                f"{kind.__name__} failed ({cause}); try a wider tolerance, or no method="
+            )
         yield Piece(solver.t, solver.dense_output())

@@ -22,7 +22,7 @@ from ..model import (
 )
 from ..tasks import Start, Task
 from ..util import Floats, checks
-from .collocation import NODES
+from .collocation import NODES, opening_length
 from .curves import Curves
 from .driver import Stepper
 from .steps import Piece, Step, System, Work, sample
@@ -188,7 +188,8 @@ def integrate(
     until: float | None = None,
     coordinates: str = "weights",
     learner: MaxEnt | None = None,
-    method: str | diffrax.AbstractSolver | None = None,
+    method: str | type | diffrax.AbstractSolver | None = None,
+    step: float | None = None,
     rtol: float = DEFAULT_RTOL,
     atol: float = DEFAULT_ATOL,
 ) -> Trajectory:
@@ -208,7 +209,9 @@ def integrate(
     learner
         Any prior or floor. The default is the poster's learner, which has neither.
     method
-        A SciPy name or an adaptive diffrax solver. The default copes with stiffness.
+        A SciPy solver's name or class, or a diffrax solver. The default copes with stiffness.
+    step
+        A fixed step for a diffrax solver, whose error is then not controlled.
     rtol, atol
         The solver's tolerances.
 
@@ -232,8 +235,21 @@ def integrate(
         system = replicator_of(model)
         state, to_states = system.state(state), WeightRecovery(model.flow, state)
     rtol, atol = max(checks.positive(rtol, "rtol"), RTOL), checks.positive(atol, "atol")
-    stepper = Stepper(system, model.scale, method, rtol, atol, Work())
+    if step is not None and (
+        checks.positive(step, "step") and isinstance(method, str | type | None)
+    ):
+        raise ValueError("step= needs a diffrax solver, such as method=diffrax.Euler()")
+    stepper = Stepper(system, model.scale, method, rtol, atol, Work(), step)
     path = Path(model, weights, list(stepper.steps(state, 0.0, reported[-1])), to_states)
     if times is None:
         reported = np.union1d(reported, path.fine_times(1))
     return Trajectory(reported, path(reported), model, Stats(asdict(stepper.work)), path)
+
+
+def collocated(model: Model, start: Floats, until: float) -> Trajectory:
+    """As `integrate`, for a small task. It is about as quick, and spares importing SciPy."""
+    system, times = WeightSpace(model.compact), np.array([0, until])
+    stepper = Stepper(system, model.scale, None, DEFAULT_RTOL, DEFAULT_ATOL, Work(), budget=10_000)
+    steps = stepper.steps(model.states(start), 0.0, until, opening_length(model.scale))
+    path = Path(model, start, [*steps])
+    return Trajectory(times, path(times), model, Stats(asdict(stepper.work)), path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -18,6 +19,12 @@ EPS = float(np.finfo(float).eps)
 def namespace(array: Array) -> Any:
     """``numpy`` or ``jax.numpy``, whichever `array` belongs to."""
     return np if isinstance(array, np.ndarray | list | tuple) else array.__array_namespace__()
+
+
+def is_traced(values: Any) -> bool:
+    """Whether JAX is following any of these through `jit`, `vmap` or `grad`."""
+    jax = sys.modules.get("jax")
+    return bool(jax and any(isinstance(x, jax.core.Tracer) for x in jax.tree.leaves(values)))
 
 
 def is_sparse(matrix: Array) -> bool:

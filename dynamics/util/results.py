@@ -18,16 +18,29 @@ class Result:
     """A dataclass whose `repr` gives its numbers briefly, and the shapes of long arrays."""
 
     def __repr__(self) -> str:
+        fields = (f"{name}={text}" for name, text in self._brief_fields().items())
+        return f"{type(self).__name__}({', '.join(fields)})"
+
+    def _repr_html_(self) -> str:
+        import pandas
+
+        return _html(pandas.Series(self._brief_fields()).to_frame(type(self).__name__), index=True)
+
+    def _brief_fields(self) -> dict[str, str]:
         def brief(value: Any) -> str:
             if isinstance(value, np.ndarray):
                 short = value.ndim < 2 and value.size <= 8
                 return np.array2string(value, precision=5) if short else f"<{value.shape} array>"
             return f"{value:.6g}" if isinstance(value, float) else repr(value)
 
-        shown = (f.name for f in dataclasses.fields(self) if f.repr)  # type: ignore[arg-type]
-        return (
-            f"{type(self).__name__}({', '.join(f'{n}={brief(getattr(self, n))}' for n in shown)})"
-        )
+        fields = dataclasses.fields(self)  # type: ignore[arg-type]
+        return {f.name: brief(getattr(self, f.name)) for f in fields if f.repr}
+
+
+def _html(table: pandas.DataFrame, index: bool) -> str:
+    """The classes keep MathJax off a user's dollar signs."""
+    classes = ["tex2jax_ignore", "mathjax_ignore"]
+    return table.to_html(index=index, max_rows=20, max_cols=20, classes=classes, border=0)
 
 
 class Tabular(Result):
@@ -38,6 +51,9 @@ class Tabular(Result):
         import pandas
 
         return pandas.DataFrame(self.columns())
+
+    def _repr_html_(self) -> str:
+        return _html(self.to_pandas(), index=False)
 
     def save(self, path: FilePath) -> None:
         """Write the table as ``.csv`` or ``.json``."""

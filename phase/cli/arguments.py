@@ -157,6 +157,10 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         help="a corner of the simplex, then its candidates; give three",
     )
 
+    still = [name for name in dynamic if name != "--until"]
+    add = _command(commands, "explore", "drop learners on a live portrait", *still, "--measure")
+    add("--axes", nargs=2, metavar="NAME", help="the two constraints that span the plane")
+
     add = _command(commands, "fit", "the best weights, and how well they fit", "--out")
     add("--signed", action="store_true", help="allow negative weights")
     add("--all", action="store_true", help="list every candidate, however many")
@@ -165,6 +169,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         commands, "search", "the safe radius, and abrupt starts", *dynamic, "--measure", "--seed"
     )
     add("--radius", type=float, metavar="R", help="also find the most abrupt start within R")
+    add("--balls", type=int, metavar="N", help="more prove a larger radius (default: a second's)")
     add("--ratio", type=float, help="the least ratio of peak to initial rate")
     add("--no-recoveries", action="store_true", help="leave out curves that fall first")
 

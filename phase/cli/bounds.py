@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 from math import isfinite
+from typing import Any
 
 import numpy as np
 
@@ -108,9 +109,13 @@ def _motion(limit: dy.LargeStartLimit, leg: int) -> str:
     )
 
 
-def safe_radius(out: Report, setting: Setting) -> float | None:
+def safe_radius(out: Report, setting: Setting, balls: int = 1) -> float | None:
+    from tqdm import tqdm
+
     try:
-        radius = dy.safe_radius(setting.task, learner=setting.learner)
+        with tqdm(total=balls, unit=" balls", unit_scale=True, leave=False, delay=2) as bar:
+            how: dict[str, Any] = {"balls": balls, "progress": bar.update}
+            radius = dy.safe_radius(setting.task, learner=setting.learner, **how)
     except ValueError as refusal:
         out.heading(f"{str(refusal).capitalize()}.")
         return None

@@ -7,8 +7,6 @@ import textwrap
 from dataclasses import fields
 from typing import Any
 
-from matplotlib.figure import Figure
-
 from dynamics.tasks import Task
 from dynamics.util import Floats, printable, to_json, weights_in_words
 
@@ -90,7 +88,7 @@ def wrote(path: str) -> None:
     print(f"Wrote {path}", file=sys.stderr)
 
 
-def save(figure: Figure, path: str) -> None:
+def save(figure: Any, path: str) -> None:
     from ..plots import save_figure
 
     save_figure(figure, path)

@@ -6,6 +6,8 @@ from argparse import Namespace
 from typing import Any
 
 import phase as ph
+from dynamics.bounding import brief_budget
+from dynamics.util import checks
 
 from .bounds import safe_radius
 from .report import TITLES, Report, as_data
@@ -25,7 +27,11 @@ def report(setting: Setting, options: Namespace) -> Report:
         "until": options.until,
     }
     most = None if options.radius is None else ph.most_abrupt(task, options.radius, **common)
-    safe = out.data["safe_radius"] = safe_radius(out, setting) if measure == "log_odds" else None
+    balls = brief_budget(task, setting.learner) if options.balls is None else options.balls
+    safe = (
+        safe_radius(out, setting, checks.whole(balls, "--balls")) if measure == "log_odds" else None
+    )
+    out.data["safe_radius"] = safe
     near = ph.nearest_abrupt(task, ratio=options.ratio, **common)
     out.data["nearest_abrupt"] = _found(out, near, "The nearest abrupt start", measure)
     if safe is not None and near.peak:

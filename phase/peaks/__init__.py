@@ -2,7 +2,8 @@
 
 from .find_peak import Peak, find_peak, search_from, search_one, viewing_time
 from .inflections import Inflection, inflections, inflections_of
-from .shape import Shape, linear_until, shape_of, shapes_of, span_of
+from .sensitivity import Sensitivity, sensitivity
+from .shape import Shape, linear_until, shape_of, span_of
 from .spurts import LEAST_RISE, Spurt, spurts, times_across, whole_run
 from .verdict import (
     HIDDEN_HORIZON,
@@ -22,6 +23,7 @@ __all__ = [
     "InitialPoint",
     "Peak",
     "RunningPeak",
+    "Sensitivity",
     "Shape",
     "Spurt",
     "find_peak",
@@ -33,8 +35,8 @@ __all__ = [
     "linear_until",
     "search_from",
     "search_one",
+    "sensitivity",
     "shape_of",
-    "shapes_of",
     "span_of",
     "spurts",
     "times_across",

@@ -86,7 +86,3 @@ def linear_until(shapes: Iterable[Shape], span: float) -> float | None:
         events += [shape.half_time or span, span if shape.fall is None else shape.fall.end]
     earliest = max(min(events), 1e-7 * span)
     return 10 ** np.floor(np.log10(earliest)) if earliest < span / 20 else None
-
-
-def shapes_of(run: Trajectory) -> dict[str, Shape]:
-    return {measure: shape_of(run, measure) for measure in run.model.measure_names}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dynamics.model import MaxEnt, model_of
-from dynamics.solvers import Trajectory, crossing, integrate
+from dynamics.solvers import Trajectory, collocated, integrate, suits_collocation
 from dynamics.tasks import Start, Task
 from dynamics.util import Floats, Result, chebyshev, checks
 
@@ -111,6 +111,8 @@ def whole_run(
         )
         # Much later, the rounding in the gradient would show in the curve.
         until = min(min(slowest, 1e11 + 1e3 * distance) / steepness, checks.MAX_TIME)
+    if suits_collocation(model.compact):
+        return collocated(model, model.start(start), checks.moments([until])[0])
     return integrate(task, start, times=[0, until], learner=learner)
 
 
@@ -151,7 +153,9 @@ def _half_way(curve: list[Arc], points: Floats, rate: float) -> tuple[float, flo
         return times[0], values[0]
     arc = curve[int(owners[0])]
     ends = (times - arc.start) / (arc.end - arc.start)
-    where = crossing(lambda x: chebyshev.evaluate(arc.series[1], x) - rate, *ends)
+    excess = arc.series[1] - rate * (np.arange(len(arc.series[1])) == 0)
+    places = np.clip([*chebyshev.roots(excess), *ends], *ends)
+    where = places[np.abs(chebyshev.evaluate(excess, places)).argmin()]
     return tuple(arc.at(np.array([where]))[:2, 0])
 
 

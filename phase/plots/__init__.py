@@ -2,6 +2,7 @@
 
 from .acquisition import plot_acquisition, plot_weights
 from .curves import draw_curve, plot_curves, plot_envelope, plot_phases, plot_simulation
+from .explorer import NO_DISPLAY, Explorer, explore, has_display
 from .maps import draw_abruptness, draw_boundary, draw_safe_ball, plot_abruptness_map
 from .simplex import (
     draw_simplex,
@@ -23,6 +24,8 @@ from .weights import (
 )
 
 __all__ = [
+    "NO_DISPLAY",
+    "Explorer",
     "draw_abruptness",
     "draw_boundary",
     "draw_curve",
@@ -36,6 +39,8 @@ __all__ = [
     "draw_streamlines",
     "draw_surface",
     "draw_trajectories",
+    "explore",
+    "has_display",
     "plot_abruptness_map",
     "plot_acquisition",
     "plot_anatomy",

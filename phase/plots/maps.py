@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -91,12 +92,14 @@ def draw_boundary(ax: Axes, found: AbruptnessMap) -> Key:
     >>> numbers = ph.abruptness_map(task, resolution=12)
     >>> key = ph.draw_boundary(Figure().subplots(), numbers)
     """
-    if found.abrupt.all() or not found.abrupt.any():
+    if not found.boundary:
         return []
-    ax.contour(found.x, found.y, found.abrupt, [0.5], colors="black", linewidths=0.9).set_gid(
-        "boundary"
-    )
-    return [*ax.plot([], [], "k-", lw=0.9, label="edge of the abrupt region")]
+    style: Style = {"color": "black", "lw": 0.9, "gid": "boundary"}
+    return [
+        ax.add_collection(
+            LineCollection(found.boundary, label="edge of the abrupt region", **style)
+        )
+    ]
 
 
 def draw_safe_ball(ax: Axes, found: AbruptnessMap) -> Key:

@@ -14,7 +14,6 @@ from dynamics.model import model_of
 from dynamics.tasks import Item, Start, Starts, Task
 from dynamics.util import shortened
 
-from ..peaks import linear_until, shapes_of
 from ..portraits import SimplexPortrait, on_simplex, simplex_portrait, weight_portrait
 from .curves import draw_shape
 from .fonts import literal
@@ -263,8 +262,7 @@ def plot_pair(
     for k, orbit in enumerate(weights.orbits):
         key += draw_shape(panels[2:], orbit.run, orbit.shape, orbit.limit, k)
     end = max((orbit.run.times[-1] for orbit in weights.orbits), default=1.0)
-    turns = [linear_until(shapes_of(orbit.run).values(), end) or end for orbit in weights.orbits]
-    linear = max(turns, default=end)  # logarithmic only if every learner gains by it
+    linear = max((orbit.linear_until for orbit in weights.orbits), default=end)
     for panel in panels[2:]:
         time_axis(panel, end, linear if linear < end else None, None)
     if own:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -41,6 +42,14 @@ Style: TypeAlias = dict[str, Any]  # Matplotlib's keyword arguments
 Key: TypeAlias = list[Artist]  # what a layer contributes to a legend
 
 
+class NotebookFigure(Figure):
+    """A notebook shows a plain figure only once pyplot has set it up, which is global state."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(image := io.BytesIO(), format="png", bbox_inches="tight")
+        return image.getvalue()
+
+
 def pen(k: int) -> dict[str, Any]:
     """How the k-th trajectory is drawn, in every panel."""
     return {
@@ -55,7 +64,7 @@ def canvas(
 ) -> Any:
     """The caller's axes, or a new figure's: one Axes, or a flat array of several."""
     if ax is None:
-        ax = Figure(figsize=size, layout="constrained").subplots(rows, columns, **options)
+        ax = NotebookFigure(figsize=size, layout="constrained").subplots(rows, columns, **options)
         for each in np.ravel(ax):
             dress(each)
     flat = np.ravel(np.array(ax, object))

@@ -9,15 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dynamics.bounding import safe_radius
+from dynamics.bounding import brief_budget, safe_radius
 from dynamics.model import MaxEnt, Model, model_of
-from dynamics.solvers import integrate
 from dynamics.tasks import Start, Task
-from dynamics.util import Columns, Floats, Tabular, checks
+from dynamics.util import Columns, Floats, Tabular
 
-from ..peaks import viewing_time
-from ..sweeps import Sweep, sweep
-from .planes import Direction, Plane, checked_limits, choose_plane, harmony_scale
+from ..sweeps import Sweep
+from .planes import Direction, Plane
+from .survey import survey_plane
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,6 +31,8 @@ class AbruptnessMap(Tabular):
         Each start's ratio of peak to initial rate, NaN where undefined, and its verdict.
     safe_radius, safe_outline
         The proved ball around zero, or 0; and where it cuts the plane.
+    boundary
+        The branches of the abrupt region's edge, to a small part of a cell.
     sweep
         All the peaks.
 
@@ -50,6 +51,7 @@ class AbruptnessMap(Tabular):
     abrupt: np.ndarray
     safe_radius: float
     safe_outline: Floats = field(repr=False)
+    boundary: list[Floats] = field(repr=False)
     sweep: Sweep = field(repr=False)
 
     def columns(self) -> Columns:
@@ -103,28 +105,18 @@ def abruptness_map(
     True
     """
     model = model_of(task, learner, reduce=False)
-    centre, floor = model.start(through), model.learner.nonnegative
-    seen = integrate(task, centre, until=viewing_time(task, []), learner=learner).weights
-    plane = choose_plane(model, axes, centre, seen - centre)
-    if limits is None:
-        half = np.maximum(6 / harmony_scale(model, plane), 1.3 * np.abs(plane.project(centre)))
-        limits = np.column_stack([-half * (not floor), half])
-    if resolution is None:
-        resolution = int(np.clip(np.sqrt(2e6 / len(task.candidates)), 24, 300))
-    count = checks.whole(resolution, "resolution", 2)
-    checks.affordable(count**2 * len(centre), "this map")
-    x, y, starts = plane.grid(checked_limits(limits), count)
-    starts = starts.reshape(count**2, -1)
-    if floor:
-        starts[np.abs(starts) < 1e-12] = 0
-    found = sweep(task, starts, measure=measure, learner=learner, **options)
+    survey = survey_plane(model, axes, through, limits, resolution, measure=measure, **options)
+    (plane, x, y, found, _), floor = survey, model.learner.nonnegative
     proved = measure == "log_odds" and not floor and not task.hidden
-    radius = safe_radius(task, learner=learner) if proved else 0.0
+    radius = 0.0
+    if proved:
+        radius = safe_radius(task, learner=learner, balls=brief_budget(task, learner))
     outline = _outline(
         model, plane, radius, farthest=2 * np.hypot(np.abs(x).max(), np.abs(y).max())
     )
-    ratio, abrupt = (values.reshape(count, count) for values in (found.ratio, found.abrupt))
-    return AbruptnessMap(plane, x, y, ratio, abrupt, radius, outline, found)
+    ratio, abrupt = (values.reshape(len(y), len(x)) for values in (found.ratio, found.abrupt))
+    edge = survey.contour(1.0, tolerance=max(x[1] - x[0], y[1] - y[0]) / 30)
+    return AbruptnessMap(plane, x, y, ratio, abrupt, radius, outline, edge, found)
 
 
 def _outline(model: Model, plane: Plane, radius: float, farthest: float) -> Floats:

@@ -14,8 +14,19 @@ from dynamics.solvers import Trajectory, integrate
 from dynamics.tasks import is_named
 from dynamics.util import Floats, Result, is_sparse, weights_in_words
 
-from ..peaks import Inflection, Shape, inflections_of, shape_of, span_of, viewing_time, whole_run
+from ..peaks import (
+    Inflection,
+    Shape,
+    inflections_of,
+    linear_until,
+    shape_of,
+    span_of,
+    viewing_time,
+    whole_run,
+)
 from .planes import choose_plane, harmony_scale
+
+MOST_TRACED = 2000  # candidates
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,6 +34,7 @@ class Orbit(Result):
     run: Trajectory
     shape: Shape
     limit: LargeStartLimit | None  # if the start is strong enough for it to mean something
+    linear_until: float  # where its time axis should turn logarithmic
 
     @property
     def name(self) -> str:
@@ -60,20 +72,28 @@ def telling_limit(run: Trajectory) -> LargeStartLimit | None:
 def orbits(model: Model, starts: Any, until: float | None, measure: str) -> list[Orbit]:
     """From one start or several; by default from zero, and from three starts around it."""
     task, learner = model.task, model.learner
-    if starts is None:
-        starts = _default_starts(model)
-    elif hasattr(starts, "columns"):
+    rows = start_rows(model, _default_starts(model) if starts is None else starts)
+    # The log-odds may never settle, but the proportions do. They are slow to trace on a large task.
+    telling = {measure, *model.measure_names[-1:] * (len(task.candidates) <= MOST_TRACED)}
+    if until is None:
+        runs = (whole_run(task, start, learner) for start in rows)
+        until = span_of(task, (shape_of(run, name) for run in runs for name in telling))
+    found = []
+    for start in rows:
+        run = integrate(task, start, until=until, learner=learner)
+        shapes = {name: shape_of(run, name) for name in telling}
+        linear = linear_until(shapes.values(), until) or until
+        found.append(Orbit(run, shapes[measure], telling_limit(run), linear))
+    return found
+
+
+def start_rows(model: Model, starts: Any) -> list[Floats]:
+    """From one start, or several."""
+    if hasattr(starts, "columns"):
         starts = model.starts(starts)
     elif is_named(starts) or (len(starts) and np.isscalar(starts[0])):
         starts = [starts]
-    rows = [model.start(start) for start in starts]
-    if until is None:  # the log-odds may never settle, but the proportions do
-        runs = (whole_run(task, start, learner) for start in rows)
-        until = span_of(
-            task, (shape_of(run, m) for run in runs for m in {measure, model.measure_names[-1]})
-        )
-    runs = (integrate(task, start, until=until, learner=learner) for start in rows)
-    return [Orbit(run, shape_of(run, measure), telling_limit(run)) for run in runs]
+    return [model.start(start) for start in starts]
 
 
 def _default_starts(model: Model) -> Floats:

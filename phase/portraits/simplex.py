@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -53,6 +54,7 @@ class SimplexPortrait(Result):
     turns: list[Floats] = field(repr=False)
     stream: tuple[Floats, Floats, Floats] | None = field(repr=False)
     orbits: list[Orbit] = field(repr=False)
+    shares: Callable[[Floats], Floats] = field(repr=False)  # from weights to points
 
     @property
     def vertices(self) -> Floats:
@@ -111,10 +113,7 @@ def on_simplex(
     corners = _default_corners(model, shown) if groups is None else _given_corners(task, groups)
     members = np.array(list(corners.values()), dtype=float)
     sorted_members = members[:, layout_of(task).order]
-
-    def shares(weights: Floats) -> Floats:
-        totals = by_candidate(model, weights, lambda p: sorted_members @ (flow.mass * p))
-        return totals / totals.sum(axis=-1, keepdims=True).clip(1e-300)
+    shares = partial(_shares, task, model.learner, sorted_members)
 
     basis = layout_of(task).basis
     dimension = min(basis.shape[1], len(corners) - 1)
@@ -143,7 +142,14 @@ def on_simplex(
         turns=[shares(orbit.spurt_weights) for orbit in shown],
         stream=_stream(model, sorted_members) if has_field else None,
         orbits=shown,
+        shares=shares,
     )
+
+
+def _shares(task: Task, learner: MaxEnt, members: Floats, weights: Floats) -> Floats:
+    model = model_of(task, learner, reduce=False)
+    totals = by_candidate(model, weights, lambda p: members @ (model.flow.mass * p))
+    return totals / totals.sum(axis=-1, keepdims=True).clip(1e-300)
 
 
 def _stream(model: Model, members: Floats) -> tuple[Floats, Floats, Floats]:

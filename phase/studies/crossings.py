@@ -35,15 +35,14 @@ def crossings(times: Floats, steps: Ints, gaps: Callable[[Ints], Floats]) -> Flo
     """
     if not len(steps):
         return np.empty(0)
-    from scipy.optimize.elementwise import find_root
-
     rows = np.clip(steps - 1, 0, max(len(times) - 4, 0)) + np.arange(min(len(times), 4))[:, None]
     length = np.diff(times)[steps]
     x = ((times[rows] - times[steps]) / length).T
     cubics = np.linalg.solve(
         x[..., None] ** np.arange(len(rows)), np.array([*map(gaps, rows)]).T[..., None]
     )
-    found = find_root(
-        lambda x, *terms: polynomial(terms, x), (0.0, 1.0), args=tuple(cubics[..., 0].T)
-    )
-    return times[steps] + length * np.where(found.success, found.x, 0)
+    terms, low = [*cubics[..., 0].T], np.zeros(len(steps))
+    sign = np.sign(polynomial(terms, low))
+    for half in 0.5 ** np.arange(1, 50):  # bisection, as SciPy takes longer to import than to run
+        low += half * (sign * polynomial(terms, low + half) > 0)
+    return times[steps] + length * low

@@ -102,7 +102,7 @@ def test_no_start_in_the_safe_ball_is_abrupt(seed):
     task = poster_task(rng) if seed % 2 else random_task(rng)
     learner = dy.MaxEnt(dy.GaussianPrior(0.2, 1) if seed % 3 == 0 else None)
     centre = rng.normal(0, 0.5, len(task.constraints)) * (seed % 5 == 0)
-    radius = min(dy.safe_radius(task, centre, learner=learner), 5)
+    radius = min(dy.safe_radius(task, centre, learner=learner, balls=1 + 500 * (seed % 4 > 1)), 5)
     assume(radius > 0)
     starts = centre + sphere(rng, task, radius, 60, learner)
     assert not ph.sweep(task, starts, learner=learner).abrupt.any()
@@ -115,6 +115,13 @@ def test_the_safe_radius_beats_the_one_from_global_constants():
     ):
         assert 1.4 * loose < dy.safe_radius(task) < 1
     assert dy.safe_radius(FOUR, [6, -6, 0, 0]) == 0
+
+
+def test_a_covering_improves_with_its_budget_and_stops_short_of_the_nearest_abrupt_start():
+    tried = []
+    radii = [dy.safe_radius(FOUR, balls=n, progress=tried.append) for n in (1, 1000, 10_000)]
+    assert radii[0] < radii[1] < radii[2] and 0.9 * 1.6162 < radii[2] < 1.6162
+    assert sum(tried) == 999 + 9999
 
 
 def test_very_large_inputs_get_constants_no_smaller_than_the_exact_ones(monkeypatch):
