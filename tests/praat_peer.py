@@ -20,7 +20,8 @@ def praat_runs(task, start, learner, learning_rate, updates, runs):
     """The final weights of each run."""
     with tempfile.TemporaryDirectory() as folder:
         objects = []
-        for k, text in enumerate(writers.praat(task, start, STRATEGIES[type(learner)])):
+        rho = getattr(learner, "plasticity", None)
+        for k, text in enumerate(writers.praat(task, start, STRATEGIES[type(learner)], rho)):
             path = Path(folder) / f"{k}.txt"
             path.write_text(text)
             objects.append(parselmouth.read(str(path)))

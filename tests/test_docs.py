@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from printed import Checker, run_examples
 
 import dynamics as dy
@@ -35,6 +36,8 @@ def in_a_copy_of_the_examples(tmp_path, monkeypatch):
 
 @pages_with("pycon")
 def test_python_examples(page):
+    if "import jax" in page.read_text("utf-8"):
+        pytest.importorskip("jax")
     assert not run_examples("\n".join(blocks(page, "pycon")), page.name).failed
 
 
@@ -55,12 +58,19 @@ def test_commands(page, capsys):
         assert not shown or Checker().check_output(shown, printed), printed
 
 
-@pytest.mark.parametrize("script", ["gallery", "transfer"])
+@pytest.mark.parametrize("script", ["gallery", "transfer", "scripting"])
 def test_the_scripts_draw_their_pages_figures(script, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "argv", [script, "."])
     runpy.run_path(f"docs/examples/{script}.py", run_name="__main__")
     shown = re.findall(r"figures/(\w+\.png)", (ROOT / "docs" / f"{script}.md").read_text("utf-8"))
     assert {path.name for path in tmp_path.glob("*.png")} == set(shown)
+
+
+def test_the_animation_moves(monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["animation", "."])
+    runpy.run_path("docs/examples/animation.py")
+    with Image.open("explore.gif") as animation:
+        assert animation.n_frames > 20
 
 
 def test_links_lead_somewhere_and_every_public_name_is_in_the_reference():

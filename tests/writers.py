@@ -76,8 +76,9 @@ def prickett(task):
     return rows
 
 
-def praat(task, rankings=None, strategy="OptimalityTheory"):
+def praat(task, rankings=None, strategy="OptimalityTheory", rho=None):
     """The texts of an OTGrammar and its PairDistribution."""
+    rho = rho or [1] * len(task.constraints)
 
     def quoted(name):
         return '"' + str(name).replace('"', '""') + '"'
@@ -90,7 +91,7 @@ def praat(task, rankings=None, strategy="OptimalityTheory"):
     ]
     grammar.append(f"{len(task.constraints)} constraints")
     for i, (name, value) in enumerate(zip(task.constraints, task.weights(rankings), strict=True)):
-        grammar.append(f"constraint [{i + 1}]: {quoted(name)} {value} {value} 1 ! 3 remarks")
+        grammar.append(f"constraint [{i + 1}]: {quoted(name)} {value} {value} {rho[i]} ! 3 remarks")
     grammar += ["0 fixed rankings", f"{len(task.input_names)} tableaus"]
     pairs = []
     for name, members in by_input(task):

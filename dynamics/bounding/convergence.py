@@ -98,7 +98,7 @@ def convergence(task: Task, start: Start = None, *, learner: MaxEnt | None = Non
     >>> print(dy.convergence(task).likelihood_gap(100).round(3))
     0.091
     """
-    model = model_of(task, learner, reduce=False)
+    model = model_of(task, learner, reduce=False).euclidean
     require_certifiable(model, "bounds on convergence")
     origin, best = model.start(start), equilibrium(task, start, learner=learner)
     base, reach = best.finite_part, np.zeros(1)
@@ -113,7 +113,7 @@ def convergence(task: Task, start: Start = None, *, learner: MaxEnt | None = Non
         heights, speeds = read_flow(
             model, points, lambda at: np.array([model.compact.objective(at), norms(at.velocity[0])])
         ).T
-        return np.array([heights, speeds, np.linalg.norm(points - origin, axis=1)])
+        return np.array([heights, speeds, np.linalg.norm((points - origin) / model.unit, axis=1)])
 
     parts = np.array_split(reach[:, None], 1 + len(reach) * len(origin) // 100_000)
     points = (np.vstack([*(origin + fractions * (base + x * best.escape - origin))]) for x in parts)
@@ -124,5 +124,5 @@ def convergence(task: Task, start: Start = None, *, learner: MaxEnt | None = Non
         _distances=distances,
         _shortfalls=np.maximum(best.objective - heights, 0),
         _speeds=speeds,
-        _model_start=(model, origin),
+        _model_start=(model, model.states(origin)),
     )

@@ -99,13 +99,14 @@ def premise(task: Task, start: Start = None, *, learner: MaxEnt | None = None) -
     >>> round(dy.premise(task), 9), dy.premise(task, [1, 0, 0, 0])
     (0.5, None)
     """
-    model = model_of(task, learner, reduce=False)
+    model = model_of(task, learner, reduce=False).euclidean
     measure = model.measure("log_odds")
     if not isinstance(measure, LogOdds) or measure.gain <= 1e-12 * model.scale.extent:
         return None
-    g = WeightSpace(model.flow).rhs(0, model.start(start))
-    alpha = g @ measure.d / measure.gain**2
-    parallel = np.linalg.norm(g - alpha * measure.d) <= 1e-9 * np.linalg.norm(g)
+    g = WeightSpace(model.flow).rhs(0, model.states(model.start(start)))
+    d = model.flow.plastic(measure.d[:, None])[:, 0]
+    alpha = g @ d / (d @ d or 1)
+    parallel = np.linalg.norm(g - alpha * d) <= 1e-9 * np.linalg.norm(g)
     return float(alpha) if parallel and alpha * measure.gain > model.scale.rounding() else None
 
 
@@ -137,7 +138,7 @@ def bounds(task: Task, distance: float, *, learner: MaxEnt | None = None) -> Bou
     >>> round(dy.bounds(task, 0.5).log_odds_gap, 3)
     0.5
     """
-    model = model_of(task, learner, reduce=False)
+    model = model_of(task, learner, reduce=False).euclidean
     require_certifiable(model, "bounds from initial distance")
     delta = checks.positive(distance, "distance", or_zero=True)
     d, constants = float(model.measure("log_odds").gain), smoothness(model)
@@ -155,6 +156,8 @@ def _peak_ratio(model: Model, constants: Smoothness, d: float, delta: float) -> 
     task, (beta, _, R, spread, stiffness) = model.task, constants
     if len(task.input_names) > 1:
         return np.inf, "it is proved for one input only"
+    if not model.moves.all():
+        return np.inf, "it is not proved for weights with no plasticity"
     alpha = premise(task, learner=model.learner)
     if alpha is None:
         return np.inf, "Proposition 2's premise fails at zero weights"

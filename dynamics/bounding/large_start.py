@@ -125,11 +125,13 @@ def large_start_limit(
     >>> dy.large_start_limit(task, [100, 100, 100, 100, 0]).times.round(1)
     array([  0. ,  80.8, 148.8, 308.6, 321.8])
     """
-    model = model_of(task, learner, reduce=False)
+    model = model_of(task, learner, reduce=False).euclidean
     require_certifiable(model, "a large-start limit")
     if model.learner.prior is not None:
         raise ValueError("a large-start limit cannot be given: a prior's pull grows with the start")
-    flow, origin, measure = model.flow, model.start(start), model.measure("log_odds")
+    if not model.moves.all():
+        raise ValueError("a large-start limit cannot be given: some weight has no plasticity")
+    flow, origin, measure = model.flow, model.states(model.start(start)), model.measure("log_odds")
     assert isinstance(measure, LogOdds)
     kept = np.flatnonzero(flow.mass[:, 0])
     checks.affordable(2 * len(kept) * len(origin), "a large-start limit")
@@ -147,6 +149,7 @@ def large_start_limit(
     abrupt, scale = bool(rates.max() > bar), np.inf
     if abrupt:
         scale = _proving_scale(times, (log_odds - bar * times) / measure.gain, constant, departure)
+    weights, velocities = model.moved(weights), model.moved(velocities)
     return LargeStartLimit(
         times, weights, velocities, rates, log_odds, initial_rate, abrupt, scale, constant, task
     )

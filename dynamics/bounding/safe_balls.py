@@ -28,7 +28,9 @@ def proved_safe(model: Model, centres: Floats, radii: Floats, least_room: float)
 def _march(model: Model, z: Floats, delta: Floats, least_room: float) -> np.ndarray:
     """Each ball follows its centre, by steps that keep it where every learner is slowing down."""
     flow, constants, measure = model.compact, smoothness(model), model.measure("log_odds")
-    d = measure.d / measure.gain  # type: ignore[union-attr]
+    d = flow.plastic(measure.d[:, None])[:, 0]  # type: ignore[union-attr]
+    d = d / (np.linalg.norm(d) or 1)
+    least_top = 1e-12 * model.scale.steepness
     safe, lanes, lowest_rate = np.zeros(len(delta), bool), np.arange(len(delta)), None
     for _ in range(MOST_STEPS):
         near = Neighbourhood(flow, at := flow.at(z), d, constants)
@@ -40,7 +42,7 @@ def _march(model: Model, z: Floats, delta: Floats, least_room: float) -> np.ndar
         if not going.any():
             break
         # The speed never grows, so the centre stays within `room` of here throughout the step.
-        h = np.minimum(room / near.speed.clip(1e-100), 0.5 / near.top.clip(1e-30))
+        h = going * np.minimum(room / near.speed.clip(1e-100), 0.5 / near.top.clip(least_top))
         terms = [term / (k + 1) for k, term in enumerate(extend(flow, at, ORDER).velocity)]
         z = (z + h * polynomial(terms, h))[:, going]
         delta = (delta + norms(terms[-1]) * h ** (ORDER + 1))[going]  # for the step's own error
@@ -111,4 +113,4 @@ def _deviations(flow: Flow, at: Expansion) -> Floats:
     scores, p, within = dense(flow.scores).T[..., None], at.choices.p[:, None], flow.inputs
     weighted = p * scores
     means = within.spread(within.sum(weighted.reshape(len(p), -1))).reshape(-1, *weighted.shape[1:])
-    return scores - means
+    return flow.plastic(scores - means)

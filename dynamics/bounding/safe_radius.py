@@ -51,7 +51,7 @@ def safe_radius(
     >>> import dynamics as dy
     >>> task = dy.examples.four_candidates()
     >>> round(dy.safe_radius(task), 2), dy.safe_radius(task, balls=2000) > 1
-    (0.29, True)
+    (0.33, True)
     """
     model = model_of(task, learner)
     require_certifiable(model, "a safe radius")

@@ -98,7 +98,9 @@ class Sampled(NamedTuple):
         if isinstance(self.choice, BestRanked):
             error = namespace(error).sign(error)
         change = error.mean(axis=1)
-        return change if self.flow.prior is None else change + self.flow.prior.pull(weights.T).T
+        if self.flow.prior is not None:
+            change = change + self.flow.prior.pull(weights.T).T
+        return self.flow.plastic(change.T).T
 
 
 class Batch(NamedTuple):

@@ -146,19 +146,15 @@ def _source(strategy: str, leak: float, plasticities: dict[str, float]) -> Sourc
             f"the grammar's strategy {strategy} learns log-weights, which Equation 1 does not "
             "model; fit still works, or change the strategy to <MaximumEntropy>"
         )
-    for name, plasticity in plasticities.items():
-        if plasticity != 1:
-            path = (
-                f"the grammar gives '{name}' a plasticity of {plasticity:g}, and only 1 is "
-                "modelled; set every plasticity to 1"
-            )
-            limit = path if plasticity <= 0 else limit
     if leak:
         path = limit = (
             f"the grammar has a leak of {leak:g}, which is not modelled; set it to 0, and use a "
             "prior for a pull towards 0"
         )
-    return Source("the distribution", changes_path=limit or path, changes_limit=limit)
+    own = {name: rho for name, rho in plasticities.items() if rho != 1} or None
+    return Source(
+        "the distribution", plasticity=own, changes_path=limit or path, changes_limit=limit
+    )
 
 
 def add_distribution(rows: Rows, text: str) -> None:

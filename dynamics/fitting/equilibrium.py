@@ -7,7 +7,17 @@ from functools import cached_property
 
 import numpy as np
 
-from ..model import Flow, MaxEnt, Model, curvature, curvature_root, layout_of, model_of, runs_of
+from ..model import (
+    Flow,
+    MaxEnt,
+    Model,
+    Prior,
+    curvature,
+    curvature_root,
+    layout_of,
+    model_of,
+    runs_of,
+)
 from ..solvers import integrate
 from ..tasks import Start, Task
 from ..util import Columns, Floats, Tabular, checks
@@ -63,8 +73,10 @@ class Equilibrium(Tabular):
     @cached_property
     def rates(self) -> Floats:
         """The eigenvalues of H, slowest first, among the weights that are free to move."""
-        moves = (self.weights > 0) | (self._limit.floor is None)
-        rates = _eigenvalues(self._limit, self.finite_part, np.flatnonzero(moves))
+        moves = ((self.weights > 0) | (self._limit.floor is None)) & self.model.moves
+        rates = _eigenvalues(
+            self._limit, self.model.states(self.finite_part), np.flatnonzero(moves)
+        )
         return np.where(rates > 1e-14 * rates.max(initial=0), rates, 0.0)
 
     @cached_property
@@ -72,14 +84,16 @@ class Equilibrium(Tabular):
         """Orthonormal rows: the directions in which the objective never changes."""
         units = natural_units(self.model.flow)
         directions = neutral.neutral_directions(rescaled(self.model.flow, units))
-        return np.linalg.qr(directions / units[:, None])[0].T
+        return np.linalg.qr(directions * (self.model.unit / units)[:, None])[0].T
 
     @cached_property
     def equivalent_change(self) -> Floats | None:
         """A change that moves a finite weight, keeps above any floor, and fits as well; or None."""
         units = natural_units(self._limit)
-        change = neutral.equivalent_change(rescaled(self._limit, units), self.weights * units)
-        return None if change is None else change / units
+        change = neutral.equivalent_change(
+            rescaled(self._limit, units), self.model.states(self.weights) * units
+        )
+        return None if change is None else self.model.moved(change / units)
 
     @property
     def unique(self) -> bool:
@@ -141,12 +155,15 @@ def equilibrium(task: Task, start: Start = None, *, learner: MaxEnt | None = Non
     >>> dy.equilibrium(dy.Task.from_violations([[0], [1]], training=[3, 1])).weights.round(4)
     array([1.0986])
     """
-    model = model_of(task, learner, reduce=False, limit_only=True)
-    origin, units = model.start(start), natural_units(model.flow)
+    model = model_of(task, learner, reduce=False, limit_only=True).euclidean
+    origin = model.states(model.start(start))
+    if not model.moves.all():
+        model.flow = _pinned(model, origin)
+    units = natural_units(model.flow)
     attested = model.flow.training[:, 0] > 0
     if task.hidden:
-        run = integrate(task, origin, times=[1000], learner=learner, rtol=1e-8, atol=1e-9)
-        near = maximise(rescaled(model.flow, units), run.weights[0] * units)
+        run = integrate(task, start, times=[1000], learner=learner, rtol=1e-8, atol=1e-9)
+        near = maximise(rescaled(model.flow, units), model.states(run.weights[0]) * units)
         assert near.parses is not None
         guess, attested = near.weights[:, 0] / units, attested & (near.parses.terms[0][:, 0] > 1e-8)
     else:
@@ -171,6 +188,8 @@ def equilibrium(task: Task, start: Start = None, *, learner: MaxEnt | None = Non
 
     probabilities = np.zeros(len(survives))
     probabilities[survives] = limit.at(weights[:, None]).choices.terms[0][:, 0]
+    weights = np.where(model.moves, model.moved(weights), origin)
+    escape = model.moved(escape) / (np.linalg.norm(model.moved(escape)) or 1)
     return Equilibrium(
         weights=np.where(escape == 0, weights, np.copysign(np.inf, escape)),
         finite=found is None,
@@ -183,6 +202,14 @@ def equilibrium(task: Task, start: Start = None, *, learner: MaxEnt | None = Non
         model=model,
         _limit=limit,
     )
+
+
+def _pinned(model: Model, origin: Floats) -> Flow:
+    """The flow, with a prior too stiff to yield on each weight that has no plasticity."""
+    flow, moves = model.flow, model.moves
+    mean = origin if flow.prior is None else np.where(moves, flow.prior.mean[:, 0], origin)
+    stiffness = np.where(moves, flow.stiffness(), 1e12 * model.layout.steepness)
+    return flow._replace(prior=Prior(mean[:, None], stiffness[:, None]), plasticity=None)
 
 
 def _eigenvalues(flow: Flow, weights: Floats, among: np.ndarray) -> Floats:

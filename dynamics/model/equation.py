@@ -61,6 +61,7 @@ class Flow(NamedTuple):
     forms: Groups | None = None  # the parses of each overt form, if there is hidden structure
     prior: Prior | None = None
     floor: Floor | None = None
+    plasticity: Array | None = None  # ρ, in ẇ = ρ g
 
     @property
     def hidden(self) -> bool:
@@ -80,6 +81,9 @@ class Flow(NamedTuple):
         """Equation 1: ẇ = C (p⁺ − p)."""
         return self.scores @ self.error(choices, parses)
 
+    def plastic(self, change: Array) -> Array:
+        return change if self.plasticity is None else self.plasticity * change
+
     def softmaxes(self, harmonies: Array) -> tuple[Softmax, Softmax | None]:
         parses = Softmax(harmonies, self.forms) if self.hidden else None
         return Softmax(harmonies, self.inputs), parses
@@ -90,6 +94,7 @@ class Flow(NamedTuple):
         g = self.delta_rule(choices, parses)
         if self.prior is not None:
             g = g + self.prior.pull(weights)
+        g = self.plastic(g)
         free = None if self.floor is None else self.floor.lets_move(weights, g)
         return Expansion(weights, [g if free is None else g * free], [g], choices, parses, free)
 

@@ -39,9 +39,8 @@ class GaussianPrior:
     def __post_init__(self) -> None:
         if is_traced([self.mean, self.sd]):  # `solve` is being differentiated
             return
-        for name in "mean", "sd":  # results are read lazily, and the caller may reuse an array
-            value = getattr(self, name)
-            object.__setattr__(self, name, dict(value) if is_named(value) else deepcopy(value))
+        for name in "mean", "sd":
+            object.__setattr__(self, name, _kept(getattr(self, name)))
         mean, sd = (list(x.values()) if isinstance(x, Mapping) else x for x in (self.mean, self.sd))
         checks.numbers(mean, "the prior's mean", checks.MAX_MAGNITUDE)
         if (checks.numbers(sd, "the prior's sd") < 1e-6).any():
@@ -51,6 +50,11 @@ class GaussianPrior:
         """Each constraint's mean, and its stiffness 1 / (sd² N)."""
         sd = per_constraint(task, self.sd, "the prior's sd", np.inf)
         return per_constraint(task, self.mean, "the prior's mean", 0.0), sd**-2 / task.tokens
+
+
+def _kept(value: Any) -> Any:
+    """A copy, since results are read lazily and the caller may reuse an array."""
+    return value if is_traced(value) else dict(value) if is_named(value) else deepcopy(value)
 
 
 def per_constraint(task: Task, values: Any, what: str, rest: float) -> Array:
@@ -79,6 +83,9 @@ class MaxEnt:
         A pull on the weights.
     nonnegative
         Whether a floor holds the weights at 0 or above.
+    plasticity
+        Each weight's own learning rate ρ, so that ẇ = ρ g: one number, an array, or a mapping with
+        the rest 1. A weight with 0 never moves. The default is a Praat grammar's own, or 1.
 
     Examples
     --------
@@ -91,8 +98,23 @@ class MaxEnt:
 
     prior: GaussianPrior | None = None
     nonnegative: bool = False
+    plasticity: ArrayLike | Mapping[str, float] | None = None
+
+    def rates(self, task: Task) -> Array | None:
+        """Each constraint's plasticity, or None if all are 1."""
+        given = self.plasticity
+        given = task.source.plasticity if given is None and task.source else given
+        if given is None:
+            return None
+        rho = per_constraint(task, given, "plasticity", 1.0)
+        if is_traced(rho):
+            return rho
+        if not ((rho == 0) | ((rho >= 1e-8) & (rho <= 1e8))).all():
+            raise ValueError(f"a plasticity must be 0, or from 1e-08 to 1e+08; found {given}")
+        return None if (rho == 1).all() else rho
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "plasticity", _kept(self.plasticity))
         if not isinstance(self.prior, GaussianPrior | None):
             raise ValueError(f"prior must be a GaussianPrior or None; found {self.prior!r}")
 

@@ -44,7 +44,9 @@ class MeasuredFlow(NamedTuple):
 class Model:
     """`flow` moves a *state*: the weights, or their coordinates in `basis` where there is one.
 
-    The basis is orthonormal, so distances and speeds are the same in both.
+    The basis is orthonormal, so distances and speeds are the same in both. With plasticities ρ the
+    state is w / √ρ instead, in which the flow is a plain gradient again, and every proof holds.
+    Without `reduce`, the state is always the weights.
     """
 
     def __init__(self, task: Task, learner: MaxEnt, reduce: bool) -> None:
@@ -52,14 +54,26 @@ class Model:
         self.task, self.learner, self.layout, self.flow = task, learner, layout, layout.flow
         self.basis: Floats | None = None
         self._measures: dict[str, Measure] = {}
-        steepness = layout.steepness
+        self.plasticity = rho = learner.rates(task)
+        self.stretch: Floats | None = None  # weights per unit of the state
+        steepness, stiffness = layout.steepness, np.zeros(1)
+        if rho is not None and reduce:
+            self.stretch, mask = self.unit, None if rho.all() else (rho > 0)[:, None] * 1.0
+            self.flow = self.flow._replace(scores=self.reduced(self.flow.scores), plasticity=mask)
+        elif rho is not None:
+            self.flow = self.flow._replace(plasticity=rho[:, None])
         if learner.prior is not None:
             mean, stiffness = learner.prior.pull(task)
-            self.flow = self.flow._replace(prior=Prior(mean[:, None], stiffness[:, None]))
-            steepness += stiffness.max()
+            stiffness = stiffness * self.moves
+            prior = Prior(
+                self.states(mean)[:, None], self.reduced(self.reduced(stiffness[:, None]))
+            )
+            self.flow = self.flow._replace(prior=prior)
         if learner.nonnegative:
             self.flow = self.flow._replace(floor=Floor())
-        self.scale = Scale(layout.extent, max(steepness, 1e-100))
+        fastest = 1.0 if rho is None else rho.max() or 1.0
+        steepness = fastest * (steepness + stiffness.max())
+        self.scale = Scale(layout.extent * fastest**0.5, max(steepness, 1e-100))
 
         m, n = task.scores.shape
         most = n - len(task.input_names) + 2 * task.test.pair_count * bool(task.test.held_out)
@@ -76,9 +90,34 @@ class Model:
 
     @property
     def plain(self) -> bool:
-        return self.learner.prior is None and not self.learner.nonnegative
+        return (
+            self.learner.prior is None and not self.learner.nonnegative and self.plasticity is None
+        )
+
+    @property
+    def moves(self) -> np.ndarray:
+        """Which weights have any plasticity."""
+        return (
+            np.ones(len(self.task.constraints), bool)
+            if self.plasticity is None
+            else self.plasticity > 0
+        )
+
+    @property
+    def unit(self) -> Floats:
+        """How much of each weight makes a unit of distance: √ρ, or 1 if it never moves."""
+        return np.sqrt(np.where(self.moves, 1.0 if self.plasticity is None else self.plasticity, 1))
+
+    @property
+    def euclidean(self) -> Model:
+        """The model whose flow is a plain gradient, as the bounds need."""
+        return self if self.plasticity is None else Model(self.task, self.learner, reduce=True)
 
     def reduced(self, columns: Array) -> Array:
+        """From scores, or gradients with respect to the weights, to those for the state."""
+        if self.stretch is not None:
+            stretched = columns * self.stretch[:, None]
+            return stretched.tocsc() if is_sparse(stretched) else stretched
         return columns if self.basis is None else np.ascontiguousarray((columns.T @ self.basis).T)
 
     def start(self, start: Start) -> Floats:
@@ -93,22 +132,37 @@ class Model:
 
     def states(self, weights: Floats) -> Floats:
         """From weights on the last axis, to states on the last axis."""
+        if self.stretch is not None:
+            return weights / self.stretch
         return weights if self.basis is None else np.tensordot(weights, self.basis, 1)
 
     def weights(self, states: Floats, start: Floats) -> Floats:
         """The reverse. Directions outside the basis keep their values from `start`."""
         if self.basis is None:
-            return states
+            return self.moved(states)
         return start + np.tensordot(states - self.states(start), self.basis.T, 1)
+
+    def moved(self, changes: Floats) -> Floats:
+        """From changes of the state, on the last axis, to those of the weights."""
+        if self.stretch is not None:
+            return changes * self.stretch
+        return changes if self.basis is None else changes @ self.basis.T
+
+    def slopes(self, gradients: Floats) -> Floats:
+        """From gradients with respect to the state, on the last axis, to those for the weights."""
+        return self.moved(gradients) if self.stretch is None else gradients / self.stretch
 
     @property
     def directions(self) -> Floats:
-        """Orthonormal columns along which distance counts. A prior or a floor makes all count."""
-        return self.layout.basis if self.plain else np.eye(len(self.task.constraints))
+        """Columns of unit distance, along which it counts. With a prior or floor, all do."""
+        return self.layout.basis if self.plain else np.diag(self.unit)[:, self.moves]
 
     def distance(self, differences: Floats) -> Floats:
         """The length of each difference of weights, less what changes no probability."""
-        return np.linalg.norm(differences @ self.directions if self.plain else differences, axis=-1)
+        if self.plain:
+            return np.linalg.norm(differences @ self.directions, axis=-1)
+        for_ever = differences[..., ~self.moves].any(axis=-1)
+        return np.where(for_ever, np.inf, np.linalg.norm(differences / self.unit, axis=-1))[()]
 
     def measure(self, name: str) -> Measure:
         checks.one_of(name, MEASURE_NAMES, "measure")
@@ -150,7 +204,7 @@ def model_of(
     ):
         raise ValueError(why)
     learner = learner or MaxEnt()
-    if learner.prior is not None:  # its arrays or mappings may have changed since last time
+    if learner.prior is not None or learner.plasticity is not None:  # arrays make no key
         return Model(task, learner, reduce)
     models, key = task.cache, (learner, reduce)
     if key not in models:

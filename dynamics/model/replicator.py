@@ -63,7 +63,7 @@ class Replicator(NamedTuple):
 def replicator_of(model: Model) -> Replicator:
     if not model.plain:
         raise ValueError(
-            "replicator coordinates do not cover a prior or non-negative weights, which depend "
+            "replicator coordinates do not cover a prior, a floor or plasticities, which depend "
             "on more than the probabilities; use coordinates='weights'"
         )
     return Replicator(model.flow)

@@ -28,6 +28,6 @@ def extend(flow: Flow, series: Expansion, order: int) -> Expansion:
         g = flow.scores @ error
         if flow.prior is not None:
             g = g + flow.prior.stiffness * velocity[-1] * (-1 / k)
-        gradient.append(g)
+        gradient.append(g := flow.plastic(g))
         velocity.append(g if free is None else g * free)
     return Expansion(weights, velocity, gradient, choices, parses, free)

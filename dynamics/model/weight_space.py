@@ -23,12 +23,12 @@ class WeightSpace(NamedTuple):
         return self.velocity(y[:, None])[:, 0]
 
     def jacobian(self, t: Any, y: Array, args: Any = None) -> Array:
-        H = curvature(self.flow, at := self.flow.at(y[:, None]))
+        H = self.flow.plastic(curvature(self.flow, at := self.flow.at(y[:, None])))
         return -H if at.free is None else -H * at.free
 
     def modes(self, weights: Floats) -> Modes:
         flow, at = self.flow, self.flow.at(weights)
-        free = np.ones_like(weights) if at.free is None else at.free
+        free = flow.plastic(np.ones_like(weights) if at.free is None else at.free)  # 0 or 1
         if not is_wide(flow):
             rates, vectors = np.linalg.eigh(curvature(flow, at) * free * free.T)
             return Modes(rates.clip(0), vectors, vectors)

@@ -90,7 +90,7 @@ class Curves(Tabular):
     def velocity(self) -> Floats:
         """g = dw/dt, with constraints on the last axis."""
         velocity = read_flow(self.model, self.weights, lambda at: at.velocity[0])
-        return velocity if self.model.basis is None else velocity @ self.model.basis.T
+        return self.model.moved(velocity)
 
     @cached_property
     def log_odds(self) -> Floats:

@@ -45,7 +45,6 @@ def solve(
     times: Any,
     *,
     learner: MaxEnt | None = None,
-    plasticity: Any = 1.0,
     solver: Any = None,
     adjoint: Any = None,
     rtol: float | None = None,
@@ -66,9 +65,7 @@ def solve(
     times
         When to report, in increasing order.
     learner
-        It may have a prior. A floor is refused, since its kinks have no derivative.
-    plasticity
-        Each weight's own learning rate ρ, so that ẇ = ρ g: an array, or a mapping with the rest 1.
+        It may have a prior and plasticities. A floor is refused, as its kinks have no derivative.
     solver, adjoint
         diffrax's. The defaults are ``Kvaerno5()``, which copes with stiffness, and
         ``RecursiveCheckpointAdjoint()``.
@@ -94,7 +91,7 @@ def solve(
     from ..util.jax_settings import for_user
     from .diffrax_steps import weights_at
 
-    model, learner = model_of(task, reduce=False), learner or MaxEnt()
+    model, learner = model_of(task, MaxEnt(plasticity=1), reduce=False), learner or MaxEnt()
     if not isinstance(learner, MaxEnt) or learner.nonnegative:
         raise ValueError("solve takes a MaxEnt learner with no floor; use integrate or simulate")
     measures = [*map(model.measure, model.measure_names)]
@@ -105,24 +102,20 @@ def solve(
     if not is_traced(times):
         times = checks.moments(times)
     start, times = per_constraint(task, start, "start", 0.0), jnp.atleast_1d(jnp.asarray(times))
-    rho = per_constraint(task, plasticity, "plasticity", 1.0)
-    if not is_traced(rho):
-        checks.amounts(rho + (not rho.any()), "plasticity", len(rho))
 
     dtype = jnp.result_type(float, start.dtype if is_traced(start) else float)
-    start, times, rho = (jnp.asarray(x, dtype) for x in (start, times, rho))
+    start, times = (jnp.asarray(x, dtype) for x in (start, times))
     flow, measures = for_user((model.compact, measures), dtype)
     if learner.prior is not None:
         prior = Prior(*(jnp.asarray(x, dtype)[:, None] for x in learner.prior.pull(task)))
         flow = flow._replace(prior=prior)
+    if (rho := learner.rates(task)) is not None:
+        flow = flow._replace(plasticity=jnp.asarray(rho, dtype)[:, None])
     usual = 1e-9 if dtype == np.float64 else 1e-5
     tolerances = rtol or usual, atol or usual
-    weights = weights_at(
-        WeightSpace(flow), rho, start, times, solver, adjoint, tolerances, max_steps
-    )
+    weights = weights_at(WeightSpace(flow), start, times, solver, adjoint, tolerances, max_steps)
 
     at = flow.at(weights.T)
-    at = at._replace(velocity=[rho[:, None] * at.velocity[0]])
     curves = (
         x for reading in (m.read(at) for m in measures) for x in (reading.value, *reading.rate)
     )

@@ -84,14 +84,8 @@ def diffrax_steps(leg: Leg, solver: Any, step: float | None, work: Work) -> Iter
         t, dt, state = float(times[-1]), step or np.diff(times, prepend=t)[-1], states[-1]
 
 
-def _plastic_rhs(t: Array, y: Array, args: tuple[Any, Array]) -> Array:
-    system, plasticity = args
-    return plasticity * system.rhs(t, y)
-
-
 def weights_at(
     system: Any,
-    plasticity: Array,
     start: Array,
     times: Array,
     solver: Any,
@@ -105,13 +99,13 @@ def weights_at(
     stops = jax.lax.stop_gradient(times)
     controller = diffrax.ClipStepSizeController(diffrax.PIDController(*tolerances), step_ts=stops)
     return diffrax.diffeqsolve(
-        diffrax.ODETerm(_plastic_rhs),
+        diffrax.ODETerm(_rhs),
         solver or diffrax.Kvaerno5(),
         t0=0 * stops[0],
         t1=1.001 * stops[-1] + 1e-3,
         dt0=None,
         y0=start,
-        args=(system, plasticity),
+        args=system,
         saveat=diffrax.SaveAt(ts=times),
         stepsize_controller=controller,
         adjoint=adjoint or diffrax.RecursiveCheckpointAdjoint(),

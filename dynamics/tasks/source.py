@@ -16,6 +16,7 @@ class Source:
     left_out: dict[str, str] = field(default_factory=dict)  # columns, with the reason for each
     merged: int = 0  # repeated rows
     remarks: tuple[str, ...] = ()
+    plasticity: dict[str, float] | None = None  # a Praat grammar's, for those not 1
     changes_path: str | None = None  # a setting in the file under which learning is not Equation 1
     changes_limit: str | None = None  # one under which it does not even end at the best fit
 
@@ -27,6 +28,8 @@ class Source:
             parts.append(
                 "left out " + ", ".join(f"{c} ({why})" for c, why in self.left_out.items())
             )
+        if self.plasticity:
+            parts.append(f"the plasticity of {counted(len(self.plasticity), 'constraint')}")
         if self.merged:
             parts.append(f"{counted(self.merged, 'repeated row')} merged")
         return "; ".join([*parts, *self.remarks])

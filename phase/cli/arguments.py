@@ -84,6 +84,13 @@ def _command(commands: Any, name: str, summary: str, *shared: str) -> Any:
     )
     add("--start-file", metavar="FILE", help="names and weights, fit's output, or a grammar")
     add("--start-sheet", metavar="SHEET", help="of that workbook (default: --sheet)")
+    add(
+        "--plasticity",
+        nargs="+",
+        action="extend",
+        metavar="RATES",
+        help="each weight's own learning rate, typed as for --start (default: a grammar's, or 1)",
+    )
     add("--prior-sd", type=float, metavar="SD", help="a Gaussian prior on every weight")
     add("--prior-mean", type=float, metavar="MU", help="its mean (default 0)")
     add("--prior-file", "--prior", metavar="FILE", help="lines of name, mean and spread")

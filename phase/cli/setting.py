@@ -23,14 +23,18 @@ DEMONSTRATION = np.array([6.0, -6.0, 0.0, 0.0])
 class Setting:
     def __init__(self, options: Namespace) -> None:
         self.options, words = options, list(options.start or [])
-        if not options.file and len(words) > 1 and os.path.isfile(words[-1]):
-            options.file = words.pop()  # --start has swallowed it
+        for typed in words, options.plasticity or []:
+            if not options.file and len(typed) > 1 and os.path.isfile(typed[-1]):
+                options.file = typed.pop()  # the option has swallowed it
         self._check_outputs()
         self.task = self._task()
         self.start_given = bool(words or options.start_file or options.start_sheet)
         self.start = self._start(words)
         floor = not options.signed if options.command == "fit" else options.nonnegative
-        self.learner = dy.MaxEnt(self._prior(), floor)
+        rho = options.plasticity and parse_start(
+            self.task, options.plasticity, None, "--plasticity"
+        )
+        self.learner = dy.MaxEnt(self._prior(), floor, rho)
 
     def _check_outputs(self) -> None:
         options = self.options
@@ -163,6 +167,9 @@ class Setting:
         report.line(
             "Weights", f"{'non-negative' if self.learner.nonnegative else 'signed'}, with {penalty}"
         )
+        if (rho := self.learner.rates(task)) is not None:
+            report.line("Rates", f"plasticity {report.weights(rho)}")
+            report.data["plasticity"] = rho
         if start:
             report.line("Start", report.weights(self.start))
             report.data["start"] = self.start

@@ -111,7 +111,7 @@ def _learner(setting: Setting, options: Namespace) -> dy.MaxEnt | dy.NoisyHG | d
         if options.noise is not None:
             raise ValueError("--noise is for noisy-hg and stochastic-ot; MaxEnt has none")
         return setting.learner
-    if setting.learner.prior is not None:
-        raise ValueError(f"a prior is for MaxEnt learners, not {options.learner}")
+    if setting.learner.prior is not None or options.plasticity:
+        raise ValueError(f"--plasticity or a prior is for MaxEnt learners, not {options.learner}")
     noise = kind.noise if options.noise is None else options.noise
     return replace(kind, noise=noise, nonnegative=setting.learner.nonnegative)

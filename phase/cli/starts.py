@@ -10,8 +10,10 @@ from dynamics.tasks import Task
 from dynamics.util import Floats, listed
 
 
-def parse_start(task: Task, words: list[str], base: Floats | None) -> Floats:
-    """`base` is from a file, and the words change it."""
+def parse_start(
+    task: Task, words: list[str], base: Floats | None, option: str = "--start"
+) -> Floats:
+    """`base` is from a file, and the words change it. Plasticities are typed in the same way."""
     entries = [entry for word in words for entry in _entries(task, word)]
     numbers = [
         _number(x) for entry in entries if "=" not in entry for x in entry.replace(",", " ").split()
@@ -21,16 +23,17 @@ def parse_start(task: Task, words: list[str], base: Floats | None) -> Floats:
         raise ValueError("with --start-file, --start can only change weights by NAME=WEIGHT")
     if len(numbers) > 1 and named:
         raise ValueError(
-            "with NAME=WEIGHT, --start takes only one bare number: that for all the rest"
+            f"with NAME=WEIGHT, {option} takes only one bare number: that for all the rest"
         )
     if len(numbers) > 1:
-        return task.weights(numbers, "--start")
-    start = np.full(len(task.constraints), numbers[0] if numbers else 0.0) if base is None else base
+        return task.weights(numbers, option)
+    rest = numbers[0] if numbers else float(option == "--plasticity")
+    start = np.full(len(task.constraints), rest) if base is None else base
     found = [(_places(task, name.strip()), _number(value)) for name, value in named]
     # Whatever their order, a name is an exception to a pattern, and a pattern to 'all'.
     for places, value in sorted(found, key=lambda x: (len(x[0]) == 1, len(x[0]) < len(start))):
         start[places] = value
-    return task.weights(start, "--start")
+    return task.weights(start, option)
 
 
 def _entries(task: Task, word: str) -> list[str]:
@@ -59,4 +62,4 @@ def _number(text: str) -> float:
     try:
         return float(text.replace("−", "-"))
     except ValueError:
-        raise ValueError(f"--start takes numbers, or NAME=WEIGHT; found '{text.strip()}'") from None
+        raise ValueError(f"expected numbers, or NAME=NUMBER; found '{text.strip()}'") from None

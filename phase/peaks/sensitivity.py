@@ -107,7 +107,7 @@ def sensitivity(
         slopes = _carried_back(slopes, steps, peak.time)
     elif flow.floor is not None and not np.all(flow.at(state).free):
         raise ValueError("the peak has no gradient: the initial rate jumps as a weight leaves 0")
-    rate, turn = (slopes if model.basis is None else model.basis @ slopes).T
+    rate, turn = model.slopes(slopes.T)
     time = turn / (-2 * half_jerk) if peak.time else np.zeros_like(turn)
     return Sensitivity(tuple(task.constraints), time, rate, peak)
 
@@ -139,8 +139,9 @@ def _carried_back(slopes: Floats, steps: Sequence[Step], end: float) -> Floats:
     from scipy.integrate import solve_ivp
 
     def rhs(t: float, y: Floats, step: Step) -> Floats:
-        nudged = step(np.array([t])) + 1j * IMAGINARY * y.reshape(-1, 2)
-        return step.system.flow.at(nudged).velocity[0].imag.ravel() / -IMAGINARY
+        flow = step.system.flow  # with plasticities P, the adjoint equation is λ̇ = H P λ
+        nudged = step(np.array([t])) + 1j * IMAGINARY * flow.plastic(y.reshape(-1, 2))
+        return flow._replace(plasticity=None).at(nudged).velocity[0].imag.ravel() / -IMAGINARY
 
     sizes = np.abs(slopes).max(axis=0).clip(1e-300)
     slopes = slopes / sizes

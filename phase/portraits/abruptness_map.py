@@ -121,7 +121,10 @@ def abruptness_map(
 
 def _outline(model: Model, plane: Plane, radius: float, farthest: float) -> Floats:
     """An ellipse, or a band if a direction in the plane changes nothing."""
-    axes, offset = plane.axes @ model.directions, plane.origin @ model.directions
+    if not model.moves.all() and np.vstack([plane.axes, plane.origin])[:, ~model.moves].any():
+        return np.empty((0, 2))  # the ball has no width along a weight that never moves
+    duals = model.directions / model.unit[:, None] ** 2
+    axes, offset = plane.axes @ duals, plane.origin @ duals
     centre = -np.linalg.lstsq(axes.T, offset, rcond=1e-9)[0]
     room = radius**2 - np.sum((offset + centre @ axes) ** 2)
     if room <= 0:

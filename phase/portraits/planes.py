@@ -94,7 +94,7 @@ def _suggestions(model: Model, moves: Floats) -> Iterator[Floats]:
     d = d / (np.linalg.norm(d) or 1)
     yield d
     # Across the test's direction: whatever the trajectories do that the test cannot see.
-    basis = model.directions
+    basis = model.directions / model.unit[:, None]
     unseen = moves @ basis @ basis.T
     _, sizes, principal = np.linalg.svd(unseen - np.outer(unseen @ d, d), full_matrices=False)
     if sizes[0] > 1e-6:

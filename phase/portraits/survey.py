@@ -9,13 +9,13 @@ import contourpy
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dynamics.model import Model
+from dynamics.model import Model, model_of
 from dynamics.solvers import integrate
 from dynamics.tasks import Start
 from dynamics.util import Floats, checks
 
 from ..peaks import viewing_time
-from ..sweeps import Sweep, sweep
+from ..sweeps import Sweep, sweep_part
 from .planes import Direction, Plane, checked_limits, choose_plane, harmony_scale
 
 
@@ -53,6 +53,8 @@ def survey_plane(
     through: Start,
     limits: ArrayLike | None,
     resolution: int | None,
+    measure: str,
+    until: float | None = None,
     **options: Any,
 ) -> Survey:
     """`options` are for `sweep`."""
@@ -69,9 +71,12 @@ def survey_plane(
     checks.affordable(count**2 * len(centre), "this map")
     x, y, grid = plane.grid(checked_limits(limits), count)
 
+    solved = model_of(task, learner)
+
     def peaks_from(starts: Floats) -> Sweep:
         starts = np.where(floor & (np.abs(starts) < 1e-12), 0, starts)
-        return sweep(task, starts, learner=learner, **options)
+        # As one job, so that the bisection runs on whatever the grid compiled.
+        return sweep_part(solved, starts, measure, until, whole_job=count**2, **options)
 
     peaks = peaks_from(grid.reshape(count**2, -1))
     return Survey(plane, x, y, peaks, lambda points: peaks_from(plane.lift(points)))

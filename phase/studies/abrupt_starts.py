@@ -128,7 +128,7 @@ class _Space:
             start = self.basis @ (point * (1 + nudge))
             peak = find_peak(self.model.task, start, **self.options)
             if self.qualifies(peak):
-                return BestFound(start, float(np.linalg.norm(start)), peak)
+                return BestFound(start, float(np.linalg.norm(start / self.model.unit)), peak)
         return BestFound(None, np.inf, None)
 
 
@@ -253,7 +253,10 @@ def most_abrupt(
         if near.start is None or near.distance > radius:
             return BestFound(None, np.inf, None)
         around = (
-            near.start @ space.basis * np.linspace(1, radius / near.distance, len(points))[:, None]
+            near.start
+            / space.model.unit**2
+            @ space.basis
+            * np.linspace(1, radius / near.distance, len(points))[:, None]
         )
         points = space.allowed(around + np.linspace(0, 0.1, len(points))[:, None] * points, radius)
     points = space.evolve(points, lambda points: -space.gains(points), radius)

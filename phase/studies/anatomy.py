@@ -106,11 +106,14 @@ def anatomy(
     measure = model.measure("log_odds")
     if not isinstance(measure, LogOdds):
         raise ValueError("with hidden structure the test has no fixed direction to align with")
-    d = measure.d if model.basis is None else model.basis @ measure.d
+    d = model.slopes(measure.d)
     naive = integrate(task, times=run.times, learner=learner)
-    distance, speed = model.distance(run.weights - naive.weights), np.linalg.norm(g, axis=1)
+    distance, speed = (
+        model.distance(run.weights - naive.weights),
+        np.linalg.norm(g / model.unit, axis=1),
+    )
     shed = np.nan
-    if distance[0] > 0 and np.isfinite(peak.time):
+    if 0 < distance[0] < np.inf and np.isfinite(peak.time):
         both = [integrate(task, s, times=[peak.time], learner=learner) for s in (start, None)]
         shed = 1 - model.distance(both[0].weights[0] - both[1].weights[0]) / distance[0]
     ceiling = measure.gain * speed

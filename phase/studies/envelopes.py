@@ -81,7 +81,7 @@ def envelope(
     basis, rng = model.directions, np.random.default_rng(seed)
     # Projected, since LAPACK builds differ in the basis that they choose, and a seed should not.
     starts = rng.normal(size=(checks.whole(count, "count"), len(basis))) @ basis @ basis.T
-    starts *= distance / np.linalg.norm(starts, axis=1, keepdims=True).clip(1e-300)
+    starts *= distance / np.linalg.norm(starts / model.unit, axis=1, keepdims=True).clip(1e-300)
     starts = np.abs(starts) if model.learner.nonnegative else starts
     runs = ensemble(task, starts, until=until or viewing_time(task, []), learner=learner)
     return Envelope(limits, integrate(task, times=runs.times, learner=learner), runs)

@@ -24,6 +24,7 @@ class SweepWorker(NamedTuple):
 
     measured: MeasuredFlow
     basis: Floats | None  # the model's
+    stretch: Floats | None  # likewise
     until: float
     engine: Any  # an Engine, or None if there are no lanes
 
@@ -82,6 +83,7 @@ class SweepWorker(NamedTuple):
         return InitialPoint(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _states(self, starts: Floats) -> Floats:
+        starts = starts if self.stretch is None else starts / self.stretch
         return np.ascontiguousarray(starts.T) if self.basis is None else self.basis.T @ starts.T
 
     def _problem(self, relaxation: float) -> Problem:

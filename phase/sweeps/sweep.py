@@ -134,7 +134,7 @@ def sweep_part(
     engine = choose_engine(
         model, len(rows), compiled, measure=measured.measure, whole_job=whole_job
     )
-    worker = SweepWorker(measured, model.basis, horizon(measured, until), engine)
+    worker = SweepWorker(measured, model.basis, model.stretch, horizon(measured, until), engine)
     found = {name: np.empty(len(rows), bool if name in FLAGS else float) for name in FIELDS}
     kept = np.empty_like(rows)
 

@@ -119,7 +119,11 @@ def test_a_form_wins_when_any_of_its_parses_does(learner):
     )
 
 
-@pytest.mark.parametrize("learner", [dy.MaxEnt(), dy.NoisyHG(), dy.StochasticOT()], ids=repr)
+@pytest.mark.parametrize(
+    "learner",
+    [dy.MaxEnt(), dy.MaxEnt(plasticity=[1, 0, 2, 0.5, 0.3]), dy.NoisyHG(), dy.StochasticOT()],
+    ids=repr,
+)
 def test_runs_agree_in_distribution_with_praat(learner):
     pytest.importorskip("parselmouth")
     from praat_peer import praat_runs

@@ -493,7 +493,8 @@ def test_praat_settings_are_honoured_or_refused(save):
             MISREAD / f"{name}.OTGrammar", distribution=MISREAD / "fractions.PairDistribution"
         )
 
-    for name in "leak", "plasticity", "exponential":
+    assert read("plasticity").source.plasticity
+    for name in "leak", "exponential":
         with pytest.raises(ValueError, match=f"(?i){name}"):
             ph.find_peak(read(name))
     with pytest.raises(ValueError, match="leak"):

@@ -25,8 +25,8 @@ def test_every_derivative_at_zero_weights():
         return book.accuracy(start) + book.accuracy(end)
 
     def ours(x):
-        learner = dy.MaxEnt(dy.GaussianPrior(x[7], x[8]))
-        return dy.solve(task, x[:3], [0, x[6]], learner=learner, plasticity=x[3:6]).accuracy.sum()
+        learner = dy.MaxEnt(dy.GaussianPrior(x[7], x[8]), plasticity=x[3:6])
+        return dy.solve(task, x[:3], [0, x[6]], learner=learner).accuracy.sum()
 
     x = np.array([0, 0, 0, 1, 0, 2, 3, 0.5, 0.4])
     with jax.enable_x64(True):
