@@ -3,7 +3,7 @@
 from .convergence import Convergence, convergence
 from .distance_bounds import Bounds, bounds, distance, premise
 from .large_start import LargeStartLimit, large_start_limit
-from .safe_radius import brief_budget, safe_radius
+from .safe_radius import brief_safe_radius, safe_radius
 from .smoothness import require_certifiable
 
 __all__ = [
@@ -11,7 +11,7 @@ __all__ = [
     "Convergence",
     "LargeStartLimit",
     "bounds",
-    "brief_budget",
+    "brief_safe_radius",
     "convergence",
     "distance",
     "large_start_limit",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..model import Expansion, Flow, Model, extend
+from ..solvers import Work
 from ..util import Floats, dense, norms, polynomial
 from .smoothness import Smoothness, smoothness
 
@@ -13,7 +14,9 @@ MOST_STEPS = 1000
 MOST_NUMBERS = 500_000  # in one array of lanes
 
 
-def proved_safe(model: Model, centres: Floats, radii: Floats, least_room: float) -> np.ndarray:
+def proved_safe(
+    model: Model, centres: Floats, radii: Floats, least_room: float, work: Work
+) -> np.ndarray:
     """For each row of `centres`, a state, whether the ball around it is proved safe.
 
     A ball is given up once it has less than `least_room`, as a share of its radius, to move in.
@@ -22,10 +25,10 @@ def proved_safe(model: Model, centres: Floats, radii: Floats, least_room: float)
         1 + len(radii) * int(np.prod(model.compact.scores.shape)) // MOST_NUMBERS, len(radii)
     )
     pieces = zip(np.array_split(centres, parts), np.array_split(radii, parts), strict=True)
-    return np.concatenate([_march(model, z.T, delta, least_room) for z, delta in pieces])
+    return np.concatenate([_march(model, z.T, delta, least_room, work) for z, delta in pieces])
 
 
-def _march(model: Model, z: Floats, delta: Floats, least_room: float) -> np.ndarray:
+def _march(model: Model, z: Floats, delta: Floats, least_room: float, work: Work) -> np.ndarray:
     """Each ball follows its centre, by steps that keep it where every learner is slowing down."""
     flow, constants, measure = model.compact, smoothness(model), model.measure("log_odds")
     d = flow.plastic(measure.d[:, None])[:, 0]  # type: ignore[union-attr]
@@ -33,6 +36,7 @@ def _march(model: Model, z: Floats, delta: Floats, least_room: float) -> np.ndar
     least_top = 1e-12 * model.scale.steepness
     safe, lanes, lowest_rate = np.zeros(len(delta), bool), np.arange(len(delta)), None
     for _ in range(MOST_STEPS):
+        work.steps, work.evaluations = work.steps + 1, work.evaluations + len(lanes)
         near = Neighbourhood(flow, at := flow.at(z), d, constants)
         if lowest_rate is None:
             lowest_rate = near.rate - near.rate_gap(delta)

@@ -8,12 +8,14 @@ from typing import TypeAlias
 import numpy as np
 
 from ..model import MaxEnt, Model, model_of
+from ..solvers import Work
 from ..tasks import Start, Task
 from ..util import Floats, checks
 from .safe_balls import proved_safe
 from .smoothness import require_certifiable, smoothness
 
 Progress: TypeAlias = Callable[[int], object] | None
+BRIEF = 5000  # steps; a lane adds a share of one, by its size
 FARTHEST = 32  # times the single ball's radius, where a covering stops
 
 
@@ -53,7 +55,17 @@ def safe_radius(
     >>> round(dy.safe_radius(task), 2), dy.safe_radius(task, balls=2000) > 1
     (0.33, True)
     """
+    return _radius(model_of(task, learner), around, balls, progress, np.inf)
+
+
+def brief_safe_radius(task: Task, learner: MaxEnt | None) -> float:
+    """With about a second of covering, counted in work so that the result does not vary."""
     model = model_of(task, learner)
+    gains = model.directions.shape[1] < 7 and np.prod(model.compact.scores.shape) < 5000
+    return _radius(model, None, 20_000 if gains else 1, None, BRIEF)
+
+
+def _radius(model: Model, around: Start, balls: int, progress: Progress, effort: float) -> float:
     require_certifiable(model, "a safe radius")
     if model.learner.nonnegative:
         raise ValueError("a safe radius cannot be given: a floor makes the rate jump")
@@ -64,14 +76,9 @@ def safe_radius(
         return np.inf  # the rate is 0 from every start
     centre = model.states(model.start(around))
     radius = _single_ball(model, centre)
-    return _covered(model, centre, radius, balls - 1, progress) if balls > 1 and radius else radius
-
-
-def brief_budget(task: Task, learner: MaxEnt | None) -> int:
-    """The balls that take about a second, or one where so few would gain nothing."""
-    model = model_of(task, learner)
-    balls = int(1.5e6 / (300 + np.prod(model.compact.scores.shape)))
-    return balls if balls > 8 * 2 ** model.directions.shape[1] else 1
+    if balls == 1 or not radius:
+        return radius
+    return _covered(model, centre, radius, balls - 1, progress, effort)
 
 
 def _single_ball(model: Model, centre: Floats) -> float:
@@ -82,24 +89,29 @@ def _single_ball(model: Model, centre: Floats) -> float:
     low, proved = 1e-10 * high, 0.0
     while high > low * (1 + precision):
         radii = np.geomspace(low, high, count + 2)
-        safe = proved_safe(model, np.tile(centre, (count, 1)), radii[1:-1], precision)
+        safe = proved_safe(model, np.tile(centre, (count, 1)), radii[1:-1], precision, Work())
         best = np.flatnonzero(safe).max(initial=-1) + 1
         low, high = radii[best : best + 2]
         proved = low if best else proved
     return float(proved)
 
 
-def _covered(model: Model, centre: Floats, inner: float, balls: int, progress: Progress) -> float:
+def _covered(
+    model: Model, centre: Floats, inner: float, balls: int, progress: Progress, effort: float
+) -> float:
     """Halve each box that cannot be proved, nearest first. The nearest left gives the radius."""
     axes, edge = model.states(model.directions.T), FARTHEST * inner
     middles, halves = np.zeros((1, len(axes))), np.full((1, len(axes)), edge)
     distances, tried = np.zeros(1), 0
-    while tried < balls and len(distances):
+    work, per_lane = Work(), (150 + np.prod(model.compact.scores.shape)) / 20_000
+    while tried < balls and len(distances) and work.steps + per_lane * work.evaluations < effort:
         count = min(np.clip(tried // 50, 32, 4096), balls - tried, len(distances))
         order = np.argpartition(distances, count - 1)
         (middle, half), rest = (x[order[:count]] for x in (middles, halves)), order[count:]
         left = np.linalg.norm(np.abs(middle) + half, axis=1) > inner
-        left &= ~proved_safe(model, centre + middle @ axes, np.linalg.norm(half, axis=1), 0.02)
+        left &= ~proved_safe(
+            model, centre + middle @ axes, np.linalg.norm(half, axis=1), 0.02, work
+        )
         middle, half = middle[left], half[left]
         shift = half / 2 * (np.arange(len(axes)) == half.argmax(axis=1)[:, None])
         middle, half = np.vstack([middle - shift, middle + shift]), np.tile(half - shift, (2, 1))

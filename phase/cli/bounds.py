@@ -10,6 +10,7 @@ import numpy as np
 
 import dynamics as dy
 import phase as ph
+from dynamics.bounding import brief_safe_radius
 from dynamics.model import model_of
 from dynamics.util import counted, figure_of, shortened, time_span
 
@@ -30,6 +31,7 @@ def report(setting: Setting, options: Namespace) -> Report:
     task, start, learner, distance = setting.task, setting.start, setting.learner, options.distance
     if distance is None:
         distance = dy.distance(task, start, learner=learner) if setting.start_given else 0.5
+        distance = distance if isfinite(distance) else 0.5  # as when a fixed weight is not 0
     out, near = setting.report(), dy.bounds(task, distance, learner=learner)
     out.data |= as_data(near)
     out.heading(
@@ -110,13 +112,19 @@ def _motion(limit: dy.LargeStartLimit, leg: int) -> str:
     )
 
 
-def safe_radius(out: Report, setting: Setting, balls: int = 1) -> float | None:
+def safe_radius(out: Report, setting: Setting, balls: int | None = 1) -> float | None:
+    """With no number of `balls`, as many as take about a second."""
     from tqdm import tqdm
 
     try:
         with tqdm(total=balls, unit=" balls", unit_scale=True, leave=False, delay=2) as bar:
             how: dict[str, Any] = {"balls": balls, "progress": bar.update}
-            radius = dy.safe_radius(setting.task, learner=setting.learner, **how)
+            task, learner = setting.task, setting.learner
+            radius = (
+                dy.safe_radius(task, learner=learner, **how)
+                if balls
+                else brief_safe_radius(task, learner)
+            )
     except ValueError as refusal:
         out.heading(f"{str(refusal).capitalize()}.")
         return None

@@ -6,7 +6,6 @@ from argparse import Namespace
 from typing import Any
 
 import phase as ph
-from dynamics.bounding import brief_budget
 from dynamics.util import checks
 
 from .bounds import safe_radius
@@ -27,10 +26,8 @@ def report(setting: Setting, options: Namespace) -> Report:
         "until": options.until,
     }
     most = None if options.radius is None else ph.most_abrupt(task, options.radius, **common)
-    balls = brief_budget(task, setting.learner) if options.balls is None else options.balls
-    safe = (
-        safe_radius(out, setting, checks.whole(balls, "--balls")) if measure == "log_odds" else None
-    )
+    balls = options.balls if options.balls is None else checks.whole(options.balls, "--balls")
+    safe = safe_radius(out, setting, balls) if measure == "log_odds" else None
     out.data["safe_radius"] = safe
     near = ph.nearest_abrupt(task, ratio=options.ratio, **common)
     out.data["nearest_abrupt"] = _found(out, near, "The nearest abrupt start", measure)

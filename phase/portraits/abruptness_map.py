@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dynamics.bounding import brief_budget, safe_radius
+from dynamics.bounding import brief_safe_radius
 from dynamics.model import MaxEnt, Model, model_of
 from dynamics.tasks import Start, Task
 from dynamics.util import Columns, Floats, Tabular
@@ -108,9 +108,7 @@ def abruptness_map(
     survey = survey_plane(model, axes, through, limits, resolution, measure=measure, **options)
     (plane, x, y, found, _), floor = survey, model.learner.nonnegative
     proved = measure == "log_odds" and not floor and not task.hidden
-    radius = 0.0
-    if proved:
-        radius = safe_radius(task, learner=learner, balls=brief_budget(task, learner))
+    radius = brief_safe_radius(task, learner) if proved else 0.0
     outline = _outline(
         model, plane, radius, farthest=2 * np.hypot(np.abs(x).max(), np.abs(y).max())
     )
