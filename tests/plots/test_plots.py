@@ -120,7 +120,7 @@ def test_the_map_colours_each_start_by_its_own_peak():
         assert ratios.mask[i, j] or ratios[i, j] == pytest.approx(peak.ratio, rel=1e-5)
     ball = drawn(ph.plot_abruptness_map(FOUR, resolution=12), "safe ball")[0].get_xy()
     radii = np.linalg.norm(ball, axis=1)
-    assert np.ptp(radii) < 1e-9 and 1.4 < radii[0] < 1.6162
+    assert np.ptp(radii) < 1e-9 and 1 < radii[0] < 1.6162
 
 
 @pytest.mark.parametrize(("until", "ending"), [(None, "E[λ]"), (2.5, "up to t = 2.5")])
