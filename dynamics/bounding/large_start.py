@@ -87,6 +87,7 @@ class _Trained(NamedTuple):
     inputs: Groups
     observed: Floats  # C p⁺
     floor: bool
+    moves: np.ndarray  # which weights have any plasticity
 
     def behind(self, values: Floats) -> Floats:
         """How far each candidate is below the best of its input."""
@@ -129,15 +130,15 @@ def large_start_limit(
     require_certifiable(model, "a large-start limit")
     if model.learner.prior is not None:
         raise ValueError("a large-start limit cannot be given: a prior's pull grows with the start")
-    if not model.moves.all():
-        raise ValueError("a large-start limit cannot be given: some weight has no plasticity")
     flow, origin, measure = model.flow, model.states(model.start(start)), model.measure("log_odds")
     assert isinstance(measure, LogOdds)
     kept = np.flatnonzero(flow.mass[:, 0])
     checks.affordable(2 * len(kept) * len(origin), "a large-start limit")
     scores, inputs = dense(flow.scores[:, kept]), runs_of(flow.inputs.member_of[kept])
     observed = scores @ flow.training[kept, 0]
-    trained = _Trained(scores, flow.mass[kept, 0], inputs, observed, flow.floor is not None)
+    trained = _Trained(
+        scores, flow.mass[kept, 0], inputs, observed, flow.floor is not None, model.moves
+    )
 
     corners = zip(*_corners(trained, origin, 100 * model.scale.rounding()), strict=True)
     times, weights, velocities = map(np.array, corners)
@@ -159,7 +160,7 @@ def _corners(
     trained: _Trained, weights: Floats, noise: float
 ) -> Iterator[tuple[float, Floats, Floats]]:
     """The time and the weights at each corner, and the velocity from there on."""
-    scores, mass, inputs, observed, floor = trained
+    scores, mass, inputs, observed, floor, moves = trained
     lengths = np.maximum.reduceat(norms(scores), inputs.firsts)[inputs.member_of]
     size, t, before = np.linalg.norm(weights), 0.0, None
     for _ in range(1000 + 20 * sum(scores.shape)):
@@ -169,8 +170,8 @@ def _corners(
         tied, alone = tops[shared], tops[~shared]
         base = observed - scores @ np.bincount(alone, mass[alone], len(mass))
         held = np.flatnonzero(floor & (weights <= TIE * size))
-        ties = scores[:, tied] * mass[tied], runs_of(inputs.member_of[tied])
-        velocity = shortest_velocity(base, *ties, held, noise)
+        ties = scores[:, tied] * mass[tied] * moves[:, None], runs_of(inputs.member_of[tied])
+        velocity = shortest_velocity(base * moves, *ties, held, noise)
         velocity = np.where(np.abs(velocity) > 10 * noise, velocity, 0)
         if before is None or np.abs(velocity - before).max() > 100 * noise or not velocity.any():
             yield t, weights, velocity
@@ -196,11 +197,11 @@ def _initial_velocity(trained: _Trained, start: Floats) -> tuple[Floats, Callabl
 
     Tied winners share the probability evenly at first, though the polyline may not.
     """
-    scores, mass, inputs, observed, floor = trained
+    scores, mass, inputs, observed, floor, moves = trained
     gaps = trained.behind(start @ scores)
     top = gaps <= 4 * EPS * (np.abs(start) @ np.abs(scores)).max()
     p = top / np.bincount(inputs.member_of, top)[inputs.member_of]
-    g = observed - scores @ (mass * p)
+    g = moves * (observed - scores @ (mass * p))
     means = np.add.reduceat(scores * p, inputs.firsts, axis=1)[:, inputs.member_of]
     costs = mass * norms(scores - means) * ~top
     return np.where(floor & (start == 0) & (g < 0), 0, g), lambda s: costs @ np.exp(-s * gaps)

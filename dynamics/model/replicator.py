@@ -61,10 +61,10 @@ class Replicator(NamedTuple):
 
 
 def replicator_of(model: Model) -> Replicator:
-    if not model.plain:
+    if any(x is not None for x in (model.flow.prior, model.flow.floor, model.flow.plasticity)):
         raise ValueError(
-            "replicator coordinates do not cover a prior, a floor or plasticities, which depend "
-            "on more than the probabilities; use coordinates='weights'"
+            "replicator coordinates do not cover a prior, non-negative weights or a plasticity of "
+            "0; use coordinates='weights'"
         )
     return Replicator(model.flow)
 

@@ -77,7 +77,9 @@ class VectorField:
         weights = self._model.start(start)
         if self.coordinates == "weights":
             return weights
-        return Replicator(self._model.flow).state(weights)[layout_of(self.task).unsort]
+        return Replicator(self._model.flow).state(self._model.states(weights))[
+            layout_of(self.task).unsort
+        ]
 
     def __repr__(self) -> str:
         return f"VectorField({self.task!r}, coordinates={self.coordinates!r})"
@@ -114,5 +116,5 @@ def vector_field(
     """
     model = model_of(task, learner, reduce=False)
     if checks.one_of(coordinates, COORDINATES, "coordinates") == "replicator":
-        replicator_of(model)
+        replicator_of(model := model.euclidean)
     return VectorField(task, coordinates, model)

@@ -11,7 +11,6 @@ import numpy as np
 import dynamics as dy
 import phase as ph
 from dynamics.bounding import brief_safe_radius
-from dynamics.model import model_of
 from dynamics.util import counted, figure_of, shortened, time_span
 
 from .report import Report, as_data, level, save
@@ -66,7 +65,7 @@ def report(setting: Setting, options: Namespace) -> Report:
         "log_odds": goal,
         "earliest_time": soonest,
     }
-    if start.any() and learner.prior is None and model_of(task, learner).moves.all():
+    if start.any() and learner.prior is None:
         _large_start(out, dy.large_start_limit(task, start, learner=learner))
     if options.plot:
         found = ph.envelope(task, distance, until=options.until, seed=options.seed, learner=learner)

@@ -61,7 +61,6 @@ def telling_limit(run: Trajectory) -> LargeStartLimit | None:
     if (
         not model.flow.certifiable
         or model.learner.prior is not None
-        or not model.moves.all()
         or is_sparse(model.flow.scores)
     ):
         return None

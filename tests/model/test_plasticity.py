@@ -41,10 +41,15 @@ def test_paths_and_certified_peaks(seed):
     )
     peak = ph.find_peak(task, start, learner=learner)
     assert peak.certified and (velocity @ book.d).max() <= max(peak.rate, 0) + 1e-7
+    limit = dy.large_start_limit(task, start, learner=learner)
+    gaps = np.linalg.norm((true - limit.at(TIMES)) / np.where(rho, rho, 1) ** 0.5, axis=1)
+    assert (gaps <= limit.error_bound(TIMES) + 1e-8).all()
     if rho.all():
-        limit = dy.large_start_limit(task, start, learner=learner)
-        gaps = np.linalg.norm((true - limit.at(TIMES)) / rho**0.5, axis=1)
-        assert (gaps <= limit.error_bound(TIMES) + 1e-8).all()
+        run = dy.integrate(task, start, times=TIMES, learner=learner, coordinates="replicator")
+        np.testing.assert_allclose(run.weights, true, atol=1e-5)
+        field = dy.vector_field(task, "replicator", learner=learner)
+        end = solve_ivp(field.rhs, (0, 60), field.state(start), rtol=1e-9, atol=1e-9).y[:, -1]
+        np.testing.assert_allclose(np.exp(end), book.probabilities(true[-1]), atol=1e-5)
 
 
 @given(seeds)
