@@ -7,7 +7,7 @@ import numpy as np
 from ..model import Expansion, Flow, Model, extend
 from ..solvers import Work
 from ..util import Floats, dense, norms, polynomial
-from .smoothness import Smoothness, smoothness
+from .smoothness import Smoothness
 
 ORDER = 4
 MOST_STEPS = 1000
@@ -15,7 +15,12 @@ MOST_NUMBERS = 500_000  # in one array of lanes
 
 
 def proved_safe(
-    model: Model, centres: Floats, radii: Floats, least_room: float, work: Work
+    model: Model,
+    constants: Smoothness,
+    centres: Floats,
+    radii: Floats,
+    least_room: float,
+    work: Work,
 ) -> np.ndarray:
     """For each row of `centres`, a state, whether the ball around it is proved safe.
 
@@ -25,12 +30,16 @@ def proved_safe(
         1 + len(radii) * int(np.prod(model.compact.scores.shape)) // MOST_NUMBERS, len(radii)
     )
     pieces = zip(np.array_split(centres, parts), np.array_split(radii, parts), strict=True)
-    return np.concatenate([_march(model, z.T, delta, least_room, work) for z, delta in pieces])
+    return np.concatenate(
+        [_march(model, constants, z.T, delta, least_room, work) for z, delta in pieces]
+    )
 
 
-def _march(model: Model, z: Floats, delta: Floats, least_room: float, work: Work) -> np.ndarray:
+def _march(
+    model: Model, constants: Smoothness, z: Floats, delta: Floats, least_room: float, work: Work
+) -> np.ndarray:
     """Each ball follows its centre, by steps that keep it where every learner is slowing down."""
-    flow, constants, measure = model.compact, smoothness(model), model.measure("log_odds")
+    flow, measure = model.compact, model.measure("log_odds")
     d = flow.plastic(measure.d[:, None])[:, 0]  # type: ignore[union-attr]
     d = d / (np.linalg.norm(d) or 1)
     least_top = 1e-12 * model.scale.steepness

@@ -12,7 +12,7 @@ from ..solvers import Work
 from ..tasks import Start, Task
 from ..util import Floats, checks
 from .safe_balls import proved_safe
-from .smoothness import require_certifiable, smoothness
+from .smoothness import Smoothness, require_certifiable, smoothness
 
 Progress: TypeAlias = Callable[[int], object] | None
 BRIEF = 5000  # steps; a lane adds a share of one, by its size
@@ -61,7 +61,7 @@ def safe_radius(
 def brief_safe_radius(task: Task, learner: MaxEnt | None) -> float:
     """With about a second of covering, counted in work so that the result does not vary."""
     model = model_of(task, learner)
-    gains = model.directions.shape[1] < 7 and np.prod(model.compact.scores.shape) < 5000
+    gains = np.prod(model.compact.scores.shape) < 5000 and model.directions.shape[1] < 7
     return _radius(model, None, 20_000 if gains else 1, None, BRIEF)
 
 
@@ -69,27 +69,28 @@ def _radius(model: Model, around: Start, balls: int, progress: Progress, effort:
     require_certifiable(model, "a safe radius")
     if model.learner.nonnegative:
         raise ValueError("a safe radius cannot be given: a floor makes the rate jump")
-    checks.affordable(
-        2 * (checks.whole(balls, "balls") - 1) * model.directions.shape[1], "this covering"
-    )
+    if checks.whole(balls, "balls") > 1:  # under a prior, the directions are a square matrix
+        checks.affordable(2 * (balls - 1) * model.directions.shape[1], "this covering")
     if model.measure("log_odds").gain <= 1e-14 * model.scale.extent:
         return np.inf  # the rate is 0 from every start
-    centre = model.states(model.start(around))
-    radius = _single_ball(model, centre)
+    centre, constants = model.states(model.start(around)), smoothness(model)
+    radius = _single_ball(model, constants, centre)
     if balls == 1 or not radius:
         return radius
-    return _covered(model, centre, radius, balls - 1, progress, effort)
+    return _covered(model, constants, centre, radius, balls - 1, progress, effort)
 
 
-def _single_ball(model: Model, centre: Floats) -> float:
+def _single_ball(model: Model, constants: Smoothness, centre: Floats) -> float:
     """Narrow a bracket on the radius, trying as many at once as is cheap."""
     size = np.prod(model.compact.scores.shape)
     count, precision = int(np.clip(2e4 // size, 1, 31)), np.clip(size / 1e6, 1e-4, 1e-2)
-    high = 50 / max(smoothness(model).diameter, 1e-12)
+    high = 50 / max(constants.diameter, 1e-12)
     low, proved = 1e-10 * high, 0.0
     while high > low * (1 + precision):
         radii = np.geomspace(low, high, count + 2)
-        safe = proved_safe(model, np.tile(centre, (count, 1)), radii[1:-1], precision, Work())
+        safe = proved_safe(
+            model, constants, np.tile(centre, (count, 1)), radii[1:-1], precision, Work()
+        )
         best = np.flatnonzero(safe).max(initial=-1) + 1
         low, high = radii[best : best + 2]
         proved = low if best else proved
@@ -97,7 +98,13 @@ def _single_ball(model: Model, centre: Floats) -> float:
 
 
 def _covered(
-    model: Model, centre: Floats, inner: float, balls: int, progress: Progress, effort: float
+    model: Model,
+    constants: Smoothness,
+    centre: Floats,
+    inner: float,
+    balls: int,
+    progress: Progress,
+    effort: float,
 ) -> float:
     """Halve each box that cannot be proved, nearest first. The nearest left gives the radius."""
     axes, edge = model.states(model.directions.T), FARTHEST * inner
@@ -110,7 +117,7 @@ def _covered(
         (middle, half), rest = (x[order[:count]] for x in (middles, halves)), order[count:]
         left = np.linalg.norm(np.abs(middle) + half, axis=1) > inner
         left &= ~proved_safe(
-            model, centre + middle @ axes, np.linalg.norm(half, axis=1), 0.02, work
+            model, constants, centre + middle @ axes, np.linalg.norm(half, axis=1), 0.02, work
         )
         middle, half = middle[left], half[left]
         shift = half / 2 * (np.arange(len(axes)) == half.argmax(axis=1)[:, None])

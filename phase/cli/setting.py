@@ -32,7 +32,7 @@ class Setting:
         self.start = self._start(words)
         floor = not options.signed if options.command == "fit" else options.nonnegative
         rho = options.plasticity and parse_start(
-            self.task, options.plasticity, None, "--plasticity"
+            self.task, options.plasticity, None, "--plasticity", rest=1.0
         )
         self.learner = dy.MaxEnt(self._prior(), floor, rho)
 

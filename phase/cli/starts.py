@@ -11,7 +11,7 @@ from dynamics.util import Floats, listed
 
 
 def parse_start(
-    task: Task, words: list[str], base: Floats | None, option: str = "--start"
+    task: Task, words: list[str], base: Floats | None, option: str = "--start", rest: float = 0.0
 ) -> Floats:
     """`base` is from a file, and the words change it. Plasticities are typed in the same way."""
     entries = [entry for word in words for entry in _entries(task, word)]
@@ -27,7 +27,7 @@ def parse_start(
         )
     if len(numbers) > 1:
         return task.weights(numbers, option)
-    rest = numbers[0] if numbers else float(option == "--plasticity")
+    rest = numbers[0] if numbers else rest
     start = np.full(len(task.constraints), rest) if base is None else base
     found = [(_places(task, name.strip()), _number(value)) for name, value in named]
     # Whatever their order, a name is an exception to a pattern, and a pattern to 'all'.
