@@ -24,6 +24,11 @@ from .model import NoisyHG as NoisyHG
 from .model import StochasticOT as StochasticOT
 from .model import VectorField as VectorField
 from .model import vector_field as vector_field
+from .responses import ResponseFit as ResponseFit
+from .responses import Study as Study
+from .responses import fit_responses as fit_responses
+from .responses import read_responses as read_responses
+from .responses import simulate_responses as simulate_responses
 from .solvers import Curves as Curves
 from .solvers import Solution as Solution
 from .solvers import Trajectory as Trajectory

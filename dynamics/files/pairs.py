@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from ..util import FilePath
-from .cells import decode, naming_file, read_bytes, split
 from .numerals import read_numbers
+from .sources import opened
 
 
 def read_pairs(path: FilePath) -> list[tuple[Any, ...]]:
@@ -31,8 +31,7 @@ def read_pairs(path: FilePath) -> list[tuple[Any, ...]]:
     >>> task.with_test(dy.read_pairs("pairs.csv")).test.pair_count
     2
     """
-    with naming_file(path):
-        grid = split(decode(read_bytes(path)))
+    with opened(path) as grid:
         rows = [[cell.strip() for cell in row] for row in grid.rows]
         headers = (
             k

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..model import GaussianPrior
 from ..util import FilePath, Floats, checks
-from . import workbook
-from .cells import FileFormatError, decode, naming_file, read_bytes, split
+from .cells import FileFormatError
+from .sources import opened
 from .weights import numbers_by_name
 
 _SPREADS = {
@@ -49,13 +49,7 @@ def read_prior(path: FilePath, *, spread: str | None = None) -> GaussianPrior:
     """
     if spread is not None:
         spread = checks.one_of(str(spread).lower().replace("_", "-"), _TO_SD, "spread")
-    with naming_file(path):
-        data = read_bytes(path)
-        grid = (
-            workbook.read_sheet(data, None)[1]
-            if workbook.is_workbook(data)
-            else split(decode(data))
-        )
+    with opened(path) as grid:
         header, names, values = numbers_by_name(grid, 2)
         labels = [cell.strip().casefold() for cell in header[1:]]
         stated = {

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -14,6 +13,7 @@ from .cells import FileFormatError, decode, from_frame, naming_file, read_bytes,
 from .names import role_called
 from .roles import TABLE_LAYOUTS, Choices
 from .rows import SIGNS, Rows
+from .sources import source_name
 from .table_body import read_table
 
 if TYPE_CHECKING:
@@ -74,12 +74,9 @@ def read_tableau(
     roles: dict[str, Any] = {role_called(role): name for role, name in (columns or {}).items()}
     constraints = _several(roles.pop("constraint", ()))
     choices = Choices(layout, roles, constraints, _several(drop))
-    is_frame = hasattr(source, "columns")
-    if not (is_frame or isinstance(source, str | os.PathLike)):
-        raise ValueError(f"expected a file name or a data frame; found {type(source).__name__}")
-    name = "the data frame" if is_frame else source
+    name = source_name(source)
     with naming_file(name):
-        if is_frame:
+        if hasattr(source, "columns"):
             rows = read_table(from_frame(source), choices)
         else:
             rows = _parse(read_bytes(source), choices, sheet)

@@ -5,7 +5,7 @@ Nothing here steps through time. The same code runs on NumPy and on JAX.
 
 from .curvature import curvature, curvature_root, is_wide
 from .equation import Expansion, Floor, Flow, Prior
-from .groups import Groups, Ragged, runs_of
+from .groups import Groups, Ragged, as_table, runs_of
 from .layout import layout_of
 from .learners import (
     GaussianPrior,
@@ -16,7 +16,17 @@ from .learners import (
     check_floor,
     per_constraint,
 )
-from .measures import MEASURE_NAMES, Accuracy, LogOdds, Measure, Reading, read_still, sorted_sides
+from .measures import (
+    MEASURE_NAMES,
+    Accuracy,
+    LogOdds,
+    Measure,
+    Reading,
+    forced_choice_measure,
+    read_along,
+    read_still,
+    sorted_sides,
+)
 from .model import RTOL, MeasuredFlow, Model, Scale, model_of
 from .production import right_candidates
 from .replicator import Replicator, WeightRecovery, replicator_of
@@ -54,15 +64,18 @@ __all__ = [
     "VectorField",
     "WeightRecovery",
     "WeightSpace",
+    "as_table",
     "check_floor",
     "curvature",
     "curvature_root",
     "expand",
     "extend",
+    "forced_choice_measure",
     "is_wide",
     "layout_of",
     "model_of",
     "per_constraint",
+    "read_along",
     "read_still",
     "replicator_of",
     "right_candidates",

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..tasks import Task
+from ..tasks import SMALL, Task
 from ..util import (
     Array,
     Floats,
@@ -21,8 +21,6 @@ from ..util import (
 )
 from .equation import Flow
 from .groups import Table, as_table, runs_of
-
-SMALL = 2_000_000  # scores; up to here dense arrays are quicker, however many zeros they hold
 
 
 class Layout:

@@ -21,12 +21,12 @@ MEASURE_NAMES = ("log_odds", "accuracy", "production")
 MOST_LISTED = 100  # pairs per item, beyond which a block is summed on a grid
 
 
-class _AtRest(NamedTuple):
+class _Straight(NamedTuple):
     weights: Array
     velocity: list[Array]
 
 
-Motion: TypeAlias = Expansion | _AtRest
+Motion: TypeAlias = Expansion | _Straight
 
 
 class Reading(NamedTuple):
@@ -120,7 +120,12 @@ Measure: TypeAlias = LogOdds | FormLogOdds | Accuracy
 
 def read_still(measure: Measure, states: Array) -> Reading:
     """The value and the logits, which need none of the flow's arithmetic."""
-    return measure.read(_AtRest(states, [0 * states]))
+    return read_along(measure, states, 0 * states)
+
+
+def read_along(measure: Measure, states: Array, direction: Array) -> Reading:
+    """The value, and its derivative in a `direction`."""
+    return measure.read(_Straight(states, [direction]))
 
 
 def _product_term(a: list[Array], b: list[Array]) -> Array:

@@ -1,11 +1,13 @@
 """What is to be learned: constraints, candidates, training frequencies and a forced-choice test."""
 
+from .conjunctions import SMALL, conjunction_name, conjunctions
 from .forced_choice import Side, pair_up
 from .lookup import Names
 from .source import Source
 from .task import Item, Seed, Start, Starts, Task, is_named
 
 __all__ = [
+    "SMALL",
     "Item",
     "Names",
     "Seed",
@@ -14,6 +16,8 @@ __all__ = [
     "Start",
     "Starts",
     "Task",
+    "conjunction_name",
+    "conjunctions",
     "is_named",
     "pair_up",
 ]

@@ -9,7 +9,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..util import Floats, checks
+from ..util import Array, checks
+
+SMALL = 2_000_000  # scores; up to here dense arrays are quicker, however many zeros they hold
+MAX_CONSTRAINTS = 20_000
 
 Conjunction: TypeAlias = tuple[tuple[str, str], ...]  # features with their values
 
@@ -19,8 +22,8 @@ def conjunction_name(conjunction: Conjunction) -> str:
 
 
 def conjunctions(
-    stimuli: Any, max_order: int | None, features: Sequence[str] | None, limit: int
-) -> tuple[Floats, list[Conjunction], list[str]]:
+    stimuli: Any, max_order: int | None, features: Sequence[str] | None
+) -> tuple[Array, list[Conjunction], list[str]]:
     """Scores (1 where a stimulus fits a conjunction), the conjunctions, and stimulus names."""
     if isinstance(stimuli, str | bytes | os.PathLike | Mapping):
         raise ValueError(
@@ -40,24 +43,35 @@ def conjunctions(
     if len(names) != width:
         raise ValueError(f"features needs {width} names; found {len(names)}")
     order = width if max_order is None else min(width, checks.whole(max_order, "max_order"))
-    values = [np.unique(column) for column in table.T]
+    values, codes = zip(*(np.unique(x, return_inverse=True) for x in table.T), strict=True)
 
     per_order = np.ones(1)
     for options in values:
         per_order = np.convolve(per_order, [1, len(options)])[: order + 1]
-    if per_order.sum() > limit:
+    if per_order.sum() > MAX_CONSTRAINTS:
         raise ValueError(
             f"these features give {per_order.sum():.3g} conjunctions and the limit is "
-            f"{limit:,}; lower max_order"
+            f"{MAX_CONSTRAINTS:,}; lower max_order (--max-order)"
         )
-    checks.affordable(per_order.sum() * len(table), "these stimuli's scores")
-
-    scores, constraints = [], []
-    for size in range(order + 1):
-        for chosen in combinations(range(width), size):
-            for wanted in product(*(values[k] for k in chosen)):
-                scores.append((table[:, list(chosen)] == np.array(wanted, str)).all(axis=1))
-                parts = zip(chosen, wanted, strict=True)
-                constraints.append(tuple((str(names[k]), str(value)) for k, value in parts))
+    subsets = [c for size in range(order + 1) for c in combinations(range(width), size)]
+    checks.affordable(3 * len(subsets) * len(table), "these stimuli's scores")
+    # A stimulus fits exactly one conjunction over each set of features.
+    fitted, constraints = np.empty((len(table), len(subsets)), np.int32), list[Conjunction]()
+    for k, chosen in enumerate(subsets):
+        place = np.ravel_multi_index([codes[f] for f in chosen], [len(values[f]) for f in chosen])
+        fitted[:, k] = len(constraints) + place
+        constraints += product(*([(str(names[f]), str(v)) for v in values[f]] for f in chosen))
     joint = "" if np.char.str_len(table).max() == 1 else " "
-    return np.array(scores, dtype=float), constraints, [joint.join(row) for row in table]
+    return _indicators(fitted, len(constraints)), constraints, [joint.join(row) for row in table]
+
+
+def _indicators(fitted: np.ndarray, count: int) -> Array:
+    """Constraints by stimuli, from each stimulus's constraints. Only a small one is dense."""
+    if count * len(fitted) <= SMALL:
+        scores = np.zeros((count, len(fitted)))
+        np.put_along_axis(scores, fitted.T, 1, axis=0)
+        return scores
+    from scipy import sparse
+
+    firsts = np.arange(len(fitted) + 1) * fitted.shape[1]
+    return sparse.csc_array((np.ones(fitted.size), fitted.ravel(), firsts), (count, len(fitted)))

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from ..util import Array, Floats, Ints, checks, dense, frozen, is_sparse, numbered
 from . import forced_choice
-from .conjunctions import Conjunction, conjunction_name, conjunctions
+from .conjunctions import MAX_CONSTRAINTS, Conjunction, conjunction_name, conjunctions
 from .forced_choice import ForcedChoice
 from .lookup import Names
 from .source import Source
@@ -28,7 +28,6 @@ Starts: TypeAlias = "ArrayLike | Sequence[Start] | pandas.DataFrame"  # one in e
 Item: TypeAlias = int | str | tuple[Hashable, str]  # a candidate: by index, name, or input and name
 Seed: TypeAlias = "int | np.random.Generator | None"
 
-MAX_CONSTRAINTS = 20_000
 MAX_CANDIDATES = 5_000_000
 
 
@@ -206,13 +205,81 @@ class Task:
         >>> dy.Task.from_features(["pa", "ta"], legal=[0], max_order=1, features="CV").constraints
         ('[]', '[C:p]', '[C:t]', '[V:a]')
         """
-        scores, found, candidates = conjunctions(stimuli, max_order, features, MAX_CONSTRAINTS)
+        scores, found, candidates = conjunctions(stimuli, max_order, features)
         names: dict[str, Any] = {
             "constraints": map(conjunction_name, found),
             "candidates": candidates,
         }
         task = cls.from_scores(scores, **(names | options))
         return task if "constraints" in options else replace(task, conjunctions=tuple(found))
+
+    def without(self, constraints: str | Iterable[str]) -> Task:
+        """The same task with fewer constraints.
+
+        Parameters
+        ----------
+        constraints
+            The names of those to leave out.
+
+        Returns
+        -------
+        Task
+            With the same data and the same test.
+
+        Examples
+        --------
+        >>> import dynamics as dy
+        >>> dy.examples.dutch_syllables().without(["*Coda", "Onset"]).constraints
+        ('*ComplexCoda', '*ComplexOnset', 'Faith')
+        """
+        names = [constraints] if isinstance(constraints, str) else constraints
+        gone = [*map(self.constraint_index, names)]
+        if not (stay := np.setdiff1d(np.arange(len(self.constraints)), gone)).size:
+            raise ValueError("a task needs at least one constraint")
+        source, held_out = self.source, {k: row[stay] for k, row in self.test.held_out.items()}
+        if source and source.plasticity:
+            rates = {
+                k: v
+                for k, v in source.plasticity.items()
+                if k not in _picked(self.constraints, gone)
+            }
+            source = replace(source, plasticity=rates or None)
+        return replace(
+            self,
+            scores=frozen(self.scores[stay]),
+            constraints=_picked(self.constraints, stay),
+            short_names=_picked(self.short_names, stay),
+            conjunctions=_picked(self.conjunctions, stay),
+            test=replace(self.test, held_out=held_out),
+            source=source,
+        )
+
+    def with_frequencies(self, counts: ArrayLike) -> Task:
+        """The same tableau with other training data.
+
+        Parameters
+        ----------
+        counts
+            One for each candidate.
+
+        Returns
+        -------
+        Task
+            A test that was chosen by the frequencies is chosen again. Any other stays.
+
+        Examples
+        --------
+        >>> import dynamics as dy
+        >>> dy.examples.four_candidates().with_frequencies([5, 2, 1, 0])
+        Task(inputs=1, candidates=4, constraints=4, tokens=8, pairs=3)
+        """
+        frequencies = frozen(checks.amounts(counts, "frequencies", len(self.candidates)).copy())
+        test, rules = self.test, [r for r in ("attested", "most_frequent") if r in self.test.rules]
+        if rules:
+            inputs = self.input_index[np.unique(self.forms, return_index=True)[1]]
+            rule = rules[0] if len(rules) == 1 else None
+            test = forced_choice.by_rule(np.bincount(self.forms, frequencies), inputs, rule)
+        return replace(self, frequencies=frequencies, test=test)
 
     def with_test(
         self,
@@ -271,16 +338,13 @@ class Task:
             items
         ]
 
-        def kept(labels: Sequence[Any]) -> tuple[Any, ...]:
-            return tuple(labels[j] for j in stay.tolist())
-
-        inputs, overt = kept(self.inputs), None if self.overt is None else kept(self.overt)
+        inputs, overt = _picked(self.inputs, stay), self.overt and _picked(self.overt, stay)
         forms, form_inputs = _forms(inputs, overt)
         item = np.concatenate([forms, len(form_inputs) + np.arange(len(extra))])
         return replace(
             self,
             scores=frozen(self.scores[:, stay]),
-            candidates=kept(self.candidates),
+            candidates=_picked(self.candidates, stay),
             inputs=inputs,
             overt=overt,
             frequencies=frozen(checks.amounts(self.frequencies[stay], "frequencies", len(stay))),
@@ -392,6 +456,10 @@ def is_named(values: Any) -> bool:
     if isinstance(values, Mapping):
         return True
     return hasattr(values, "keys") and any(isinstance(key, str) for key in values.keys())  # noqa: SIM118
+
+
+def _picked(labels: tuple[Any, ...], places: Iterable[int]) -> tuple[Any, ...]:
+    return labels and tuple(labels[k] for k in places)
 
 
 def _score_matrix(scores: Any, what: str) -> Array:

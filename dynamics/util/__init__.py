@@ -7,12 +7,14 @@ from .arrays import (
     Floats,
     Ints,
     dense,
+    distinct_rows,
     frozen,
     is_sparse,
     is_traced,
     namespace,
     norms,
     numbered,
+    places_of,
     side_by_side,
     squared_norms,
 )
@@ -20,11 +22,12 @@ from .checks import SolverError
 from .linalg import complement, span
 from .parallel import Workers, jax_is_installed, jax_is_usable, run_jobs
 from .polynomials import antiderivative, derivative, inverse_step, polynomial
-from .results import Result, Tabular, named_columns
+from .results import Result, Tabular, as_column, named_columns
 from .text import (
     counted,
     figure_of,
     listed,
+    natural_key,
     printable,
     shortened,
     time_span,
@@ -58,6 +61,7 @@ __all__ = [
     "Tabular",
     "Workers",
     "antiderivative",
+    "as_column",
     "chebyshev",
     "checks",
     "complement",
@@ -65,6 +69,7 @@ __all__ = [
     "dense",
     "derivative",
     "discard_drafts",
+    "distinct_rows",
     "figure_of",
     "file_kind",
     "frozen",
@@ -76,8 +81,10 @@ __all__ = [
     "listed",
     "named_columns",
     "namespace",
+    "natural_key",
     "norms",
     "numbered",
+    "places_of",
     "polynomial",
     "printable",
     "replacing",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -57,6 +58,26 @@ def numbered(labels: Iterable[Any]) -> Ints:
     """0, 1, 2, ... for the distinct labels, in order of first appearance."""
     seen: dict[Any, int] = {}
     return np.array([seen.setdefault(label, len(seen)) for label in labels], dtype=np.intp)
+
+
+def distinct_rows(*columns: Array) -> tuple[Ints, Ints]:
+    """For columns of whole numbers: each row's kind, in sorted order, and each kind's first row."""
+    kind = np.zeros(len(columns[0]), np.intp)
+    for column in columns:
+        if kind.max(initial=0) > 2**31:
+            kind = np.unique(kind, return_inverse=True)[1]
+        low = column.min(initial=0)
+        kind = kind * (column.max(initial=0) - low + 1) + (column - low)
+    _, firsts, kind = np.unique(kind, return_index=True, return_inverse=True)
+    return kind, firsts
+
+
+def places_of(labels: Ints) -> dict[int, list[int]]:
+    """Where each label occurs."""
+    places = defaultdict(list)
+    for k, each in enumerate(labels.tolist()):
+        places[each].append(k)
+    return places
 
 
 def frozen(array: Array) -> Array:

@@ -60,6 +60,11 @@ class Tabular(Result):
         write_table(path, [self.columns()])
 
 
+def as_column(values: np.ndarray) -> Any:
+    """A table's text is a list, and its numbers an array."""
+    return values.tolist() if values.dtype.kind in "OU" else values
+
+
 def named_columns(prefix: str, names: Iterable[str], values: np.ndarray) -> Columns:
     """The prefix keeps a user's name from clashing with a column of ours, or being a formula."""
     rows = values.reshape(-1, values.shape[-1])

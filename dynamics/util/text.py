@@ -80,3 +80,9 @@ def told_apart(names: list[str]) -> list[str]:
             seen[name] += 1
         distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     return distinct
+
+
+def natural_key(name: str) -> list[Any]:
+    """Sorts S2 before S10."""
+    parts = re.split(r"([0-9]{1,30})", name.casefold())
+    return [int(part) if k % 2 else part for k, part in enumerate(parts)]

@@ -1,0 +1,15 @@
+"""People's answers, trial by trial: reading, fitting and simulating them."""
+
+from .fit import ResponseFit, fit_responses
+from .reading import read_responses
+from .simulation import simulate_responses
+from .study import Study, criterion_reached
+
+__all__ = [
+    "ResponseFit",
+    "Study",
+    "criterion_reached",
+    "fit_responses",
+    "read_responses",
+    "simulate_responses",
+]
