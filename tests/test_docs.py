@@ -66,6 +66,23 @@ def test_the_scripts_draw_their_pages_figures(script, tmp_path, monkeypatch):
     assert {path.name for path in tmp_path.glob("*.png")} == set(shown)
 
 
+def test_the_script_for_the_human_studies_runs_on_simulated_ones(tmp_path, monkeypatch, capsys):
+    tasks = [dy.examples.shj(1), dy.examples.shj(6)]
+    table = dy.simulate_responses(
+        tasks, people=5, trials=48, learning_rate=0.3, classify=True
+    ).to_pandas()
+    table = table.assign(type=5 * table.phase - 4)
+    table.loc[:47, "correct"] = ((table.trial > 30) | (table.trial % 4 == 0)) * 1
+    for name in "nosofsky1994", "lewandowsky2011":
+        table.to_csv(f"{name}.csv", index=False)
+    Path("nosofsky1994-blocks.csv").write_text("type,block,error\n1,1,0.3\n6,2,0.4\n")
+    monkeypatch.setattr(sys, "argv", ["humans", "."])
+    runpy.run_path("docs/examples/humans.py")
+    assert "Block means: rate 0." in capsys.readouterr().out
+    shown = re.findall(r"figures/(\w+\.png)", (ROOT / "docs" / "humans.md").read_text("utf-8"))
+    assert {path.name for path in tmp_path.glob("*.png")} == set(shown)
+
+
 def test_the_animation_moves(monkeypatch):
     monkeypatch.setattr(sys, "argv", ["animation", "."])
     runpy.run_path("docs/examples/animation.py")

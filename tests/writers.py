@@ -103,3 +103,13 @@ def praat(task, rankings=None, strategy="OptimalityTheory", rho=None):
             pairs.append(f"{quoted(name)} {quoted(form)} {count}")
     distribution = ['"ooTextFile"', '"PairDistribution"', f"{len(pairs)} pairs", *pairs]
     return "\n".join(grammar) + "\n", "\n".join(distribution) + "\n"
+
+
+TABLEAU = [
+    ["", "", "", "Max(C,V)", "*Coda=2"],
+    ["", "", "", "M", "NC"],
+    ["pat", "pat", 30, 0, 1],
+    ["", "pa", 10, 1, 0],
+    ["ap", "ap", 1, 0, 1],
+    ["", "apa", 3, 0, 0],
+]

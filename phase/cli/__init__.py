@@ -33,11 +33,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(options: Namespace) -> int:
     from dynamics.util import SolverError
 
-    from .setting import Setting
+    from .outputs import check_outputs
 
     try:
+        check_outputs(options)
         command = importlib.import_module(f".{options.command}", __name__)
-        report = command.report(Setting(options), options)
+        report = command.report(options)
         try:
             report.show(options.json)
         except BrokenPipeError:  # the reader, such as head, has seen enough

@@ -107,6 +107,69 @@ def _command(commands: Any, name: str, summary: str, *shared: str) -> Any:
     return parser.add_argument
 
 
+def _responses(commands: Any) -> None:
+    summary = "fit people's answers, and find the abrupt curves"
+    add = commands.add_parser("responses", help=summary, description=summary).add_argument
+    add(
+        "file",
+        metavar="FILE",
+        help="a row for each trial: participant, trial, correct, perhaps phase",
+    )
+    add(
+        "--features",
+        nargs="+",
+        metavar="NAME",
+        help="classification: the columns that describe a stimulus (default: f1, f2, ...)",
+    )
+    add(
+        "--max-order",
+        type=int,
+        metavar="K",
+        help="the most features in a constraint (default: all)",
+    )
+    add(
+        "--task",
+        action="append",
+        default=[],
+        metavar="[PHASE=]FILE",
+        help="forced choices: the task's file or example; repeat for each phase",
+    )
+    add("--column", action="append", default=[], metavar="ROLE=NAME", help="such as participant=id")
+    add("--sheet", help="of a workbook")
+    add("--individual", action="store_true", help="a learning rate for each person")
+    add("--lapse", type=float, metavar="X", help="hold it at this, such as 0 (default: fitted)")
+    add("--carry-over", type=float, metavar="X", help="hold it at this (default: fitted)")
+    add(
+        "--start", nargs="+", action="extend", metavar="WEIGHTS", help="as for run (default: zeros)"
+    )
+    add(
+        "--along",
+        nargs="+",
+        action="append",
+        default=[],
+        metavar="WEIGHTS",
+        help="fit the start along this direction, typed as a start or as a name; repeat for more",
+    )
+    add("--by", default="phase", metavar="COLUMN", help="what to compare (default: phase)")
+    add("--alpha", type=float, default=0.05, help="for the verdicts (default 0.05)")
+    add(
+        "--stop-after",
+        type=int,
+        metavar="N",
+        help="a phase ended after N right in a row (default: recognised)",
+    )
+    add(
+        "--kind",
+        choices=["groups", "individuals", "backward"],
+        default="groups",
+        help="what --plot draws",
+    )
+    add("--all", action="store_true", help="list every abrupt curve and group, however many")
+    add("--json", action="store_true", help="print one JSON object")
+    for option in "--plot", "--out", "--seed":
+        add(option, **_OPTIONS[option])
+
+
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = _Parser(
         prog="maxent-dynamics",
@@ -199,5 +262,6 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add("--runs", type=int, default=100, help="default 100")
     add("--noise", type=float, metavar="SD", help="evaluation noise (default 2)")
 
+    _responses(commands)
     # A leading space stops argparse from taking "-6,6" or "-1e3" for an option.
     return parser.parse_args([f" {word}" if re.match(r"-\.?\d", word) else word for word in argv])

@@ -13,7 +13,7 @@ import phase as ph
 from dynamics.bounding import brief_safe_radius
 from dynamics.util import counted, figure_of, shortened, time_span
 
-from .report import Report, as_data, level, save
+from .report import Report, as_data, level, progress_bar, save
 from .setting import Setting
 
 TIMES = np.array([1.0, 10.0, 100.0, 1000.0])
@@ -26,7 +26,8 @@ CLAIMS = {
 }
 
 
-def report(setting: Setting, options: Namespace) -> Report:
+def report(options: Namespace) -> Report:
+    setting = Setting(options)
     task, start, learner, distance = setting.task, setting.start, setting.learner, options.distance
     if distance is None:
         distance = dy.distance(task, start, learner=learner) if setting.start_given else 0.5
@@ -113,10 +114,8 @@ def _motion(limit: dy.LargeStartLimit, leg: int) -> str:
 
 def safe_radius(out: Report, setting: Setting, balls: int | None = 1) -> float | None:
     """With no number of `balls`, as many as take about a second."""
-    from tqdm import tqdm
-
     try:
-        with tqdm(total=balls, unit=" balls", unit_scale=True, leave=False, delay=2) as bar:
+        with progress_bar(balls, " balls", delay=2) as bar:
             how: dict[str, Any] = {"balls": balls, "progress": bar.update}
             task, learner = setting.task, setting.learner
             radius = (

@@ -11,7 +11,8 @@ from .report import Report
 from .setting import Setting
 
 
-def report(setting: Setting, options: Namespace) -> Report:
+def report(options: Namespace) -> Report:
+    setting = Setting(options)
     if not has_display():
         raise ValueError(NO_DISPLAY)
     task, out = setting.task, setting.report(start=False)

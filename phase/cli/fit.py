@@ -14,7 +14,8 @@ from .setting import Setting
 MOST_ROWS = 60
 
 
-def report(setting: Setting, options: Namespace) -> Report:
+def report(options: Namespace) -> Report:
+    setting = Setting(options)
     task, out = setting.task, setting.report(start=False, test=False)
     best = dy.equilibrium(task, setting.start, learner=setting.learner)
     predicted = np.bincount(task.forms, best.probabilities)[task.forms]

@@ -11,7 +11,8 @@ from .report import Report, save
 from .setting import Setting
 
 
-def report(setting: Setting, options: Namespace) -> Report:
+def report(options: Namespace) -> Report:
+    setting = Setting(options)
     task, out = setting.task, setting.report(start=setting.start_given)
     common: dict[str, Any] = {
         "learner": setting.learner,

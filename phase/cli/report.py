@@ -80,6 +80,18 @@ def level(value: float) -> str:
     return f"{round(value, 12) + 0.0:.4g}"
 
 
+def estimate_cells(value: float, error: float, low: float, high: float) -> list[str]:
+    """An estimate, its standard error and its interval, with a dash for what is withheld."""
+    texts = [f"{x:.4g}".replace("inf", "∞").replace("nan", "-") for x in (value, error, low, high)]
+    return [*texts[:2], "-" if "-" in texts[2:] else " to ".join(texts[2:])]
+
+
+def progress_bar(total: int | None, unit: str, delay: float = 0.5) -> Any:
+    from tqdm import tqdm
+
+    return tqdm(total=total, unit=unit, unit_scale=True, leave=False, delay=delay)
+
+
 def when(time: float, learning_rate: float | None) -> str:
     return f"t = {time:.5g}" + (f" (trial {time / learning_rate:,.0f})" if learning_rate else "")
 

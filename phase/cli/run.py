@@ -28,7 +28,8 @@ from .wording import (
 MOST_STAGES, MOST_TIMES = 6, 4  # lines, so that it all fits one screen
 
 
-def report(setting: Setting, options: Namespace) -> Report:
+def report(options: Namespace) -> Report:
+    setting = Setting(options)
     task, start, learner = setting.task, setting.start, setting.learner
     out, eta = setting.report(), setting.learning_rate()
     if options.probabilities and not options.out:

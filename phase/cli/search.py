@@ -14,7 +14,8 @@ from .setting import Setting
 from .wording import describe_peak
 
 
-def report(setting: Setting, options: Namespace) -> Report:
+def report(options: Namespace) -> Report:
+    setting = Setting(options)
     if setting.start_given:
         raise ValueError("search measures distance from zero weights, so it takes no --start")
     task, out, measure = setting.task, setting.report(start=False), setting.measure()

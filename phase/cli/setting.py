@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 
 import dynamics as dy
-from dynamics.util import FIGURE_KINDS, TABLE_KINDS, Floats, checks, counted, file_kind
+from dynamics.util import Floats, checks, counted
 
 from .report import Report, as_data
 from .starts import parse_start
+from .tasks import read_task
 
 DEMONSTRATION = np.array([6.0, -6.0, 0.0, 0.0])
 
@@ -26,7 +27,6 @@ class Setting:
         for typed in words, options.plasticity or []:
             if not options.file and len(typed) > 1 and os.path.isfile(typed[-1]):
                 options.file = typed.pop()  # the option has swallowed it
-        self._check_outputs()
         self.task = self._task()
         self.start_given = bool(words or options.start_file or options.start_sheet)
         self.start = self._start(words)
@@ -35,22 +35,6 @@ class Setting:
             self.task, options.plasticity, None, "--plasticity", rest=1.0
         )
         self.learner = dy.MaxEnt(self._prior(), floor, rho)
-
-    def _check_outputs(self) -> None:
-        options = self.options
-        read = [
-            options.file,
-            options.start_file,
-            options.prior_file,
-            options.distribution,
-            options.test,
-        ]
-        for path, kinds in (options.plot, FIGURE_KINDS), (options.out, TABLE_KINDS):
-            if path is not None:
-                file_kind(path, kinds)
-                sources = (x for x in read if x and os.path.exists(x) and os.path.exists(path))
-                if any(os.path.samefile(source, path) for source in sources):
-                    raise ValueError(f"'{path}' is being read; write the result somewhere else")
 
     def _task(self) -> dy.Task:
         options = self.options
@@ -61,9 +45,7 @@ class Setting:
                 raise ValueError("--column, --drop and --signs describe a FILE, and there is none")
             task = dy.examples.named(options.example or "four_candidates")
         else:
-            names = "layout", "sheet", "distribution", "drop", "signs"
-            reading = {name: getattr(options, name) for name in names}
-            task = dy.read_tableau(options.file, columns=_columns(options.column), **reading)
+            task = read_task(options.file, options, options.column, options.drop)
         if options.test is None:
             return task
         if os.path.isfile(options.test):
@@ -174,13 +156,3 @@ class Setting:
             report.line("Start", report.weights(self.start))
             report.data["start"] = self.start
         return report
-
-
-def _columns(words: list[str]) -> dict[str, Any]:
-    columns: dict[str, Any] = {}
-    for word in words:
-        role, equals, name = word.partition("=")
-        if not equals:
-            raise ValueError(f"--column takes ROLE=NAME, such as frequency=obs; found '{word}'")
-        columns[role] = [*columns.get(role, ()), name] if role == "constraint" else name
-    return columns

@@ -17,7 +17,8 @@ from .report import FORCED_CHOICE, TITLES, Report, as_data, level, save, when, w
 from .setting import Setting
 
 
-def report(setting: Setting, options: Namespace) -> Report:
+def report(options: Namespace) -> Report:
+    setting = Setting(options)
     task, start, out = setting.task, setting.start, setting.report()
     eta, learner = (
         checks.positive(options.learning_rate, "--learning-rate"),

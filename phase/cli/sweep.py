@@ -6,19 +6,18 @@ from argparse import Namespace
 from collections import deque
 from typing import Any
 
-from tqdm import tqdm
-
 from dynamics.model import check_floor, model_of
 from dynamics.util import checks, counted, write_table
 
 from ..sweeps import Tally, noisy_parts, stream_sweep
-from .report import FORCED_CHOICE, TITLES, Report, when, wrote
+from .report import FORCED_CHOICE, TITLES, Report, progress_bar, when, wrote
 from .setting import Setting
 
 MAX_STARTS = 10**10
 
 
-def report(setting: Setting, options: Namespace) -> Report:
+def report(options: Namespace) -> Report:
+    setting = Setting(options)
     task, total, eta = (
         setting.task,
         checks.whole(options.starts, "--starts"),
@@ -37,7 +36,7 @@ def report(setting: Setting, options: Namespace) -> Report:
     model, seed = model_of(task, setting.learner), checks.whole(options.seed, "--seed", 0)
     with (
         setting.executor() as executor,
-        tqdm(total=total * len(tallies), unit=" peaks", unit_scale=True, leave=False) as bar,
+        progress_bar(total * len(tallies), " peaks", delay=0) as bar,
     ):
         parts = noisy_parts(model, setting.start, options.noise, total, seed)
         how = {"until": options.until, "executor": executor, "progress": bar.update}

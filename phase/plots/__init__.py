@@ -4,6 +4,7 @@ from .acquisition import plot_acquisition, plot_weights
 from .curves import draw_curve, plot_curves, plot_envelope, plot_phases, plot_simulation
 from .explorer import NO_DISPLAY, Explorer, explore, has_display
 from .maps import draw_abruptness, draw_boundary, draw_safe_ball, plot_abruptness_map
+from .responses import plot_responses
 from .simplex import (
     draw_simplex,
     draw_simplex_streamlines,
@@ -50,6 +51,7 @@ __all__ = [
     "plot_pair",
     "plot_phases",
     "plot_population",
+    "plot_responses",
     "plot_simplex_portrait",
     "plot_simulation",
     "plot_weight_portrait",

@@ -49,6 +49,9 @@ class Evidence(Result):
 def judge_runs(runs: Simulation, *, measure: str = "log_odds", alpha: float = 0.05) -> Evidence:
     """Whether the mean curve of sampled runs is abrupt by more than its sampling error.
 
+    This is not for planning an experiment. It sees each run's exact probabilities, where people
+    give only right and wrong answers, so it promises far too much. Use `power`.
+
     Parameters
     ----------
     runs

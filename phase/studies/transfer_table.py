@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,9 @@ import numpy as np
 from dynamics.model import MaxEnt
 from dynamics.tasks import Task
 from dynamics.transfer import transferred_start
-from dynamics.util import Columns, Tabular
+from dynamics.util import Columns, Tabular, checks
 
-from ..peaks import Peak, find_peak
+from ..peaks import Peak, Spurt, find_peak, spurts
 from ..sweeps import FIELDS
 
 
@@ -25,6 +26,8 @@ class TransferTable(Tabular):
     ----------
     peaks
         A `Peak` for each ordered pair.
+    spurts
+        For each, the `Spurt` that rises most, or None. `ranked` puts them in order.
 
     Examples
     --------
@@ -34,18 +37,59 @@ class TransferTable(Tabular):
     """
 
     peaks: dict[tuple[Any, Any], Peak]
+    _spurts_after: Callable[[tuple[Any, Any]], list[Spurt]]
 
     def __getitem__(self, pair: tuple[Any, Any]) -> Peak:
         return self.peaks[pair]
 
+    @cached_property
+    def spurts(self) -> dict[tuple[Any, Any], Spurt | None]:
+        found = {pair: self._spurts_after(pair) for pair in self.peaks}
+        return {pair: max(each, key=_rise, default=None) for pair, each in found.items()}
+
+    def ranked(self, second: Hashable = None) -> list[tuple[Any, Any, float]]:
+        """Pre-trainings, by the size of the spurt that they cause.
+
+        Parameters
+        ----------
+        second
+            The task that is to follow. By default, any.
+
+        Returns
+        -------
+        list
+            Of the first task, the second, and the rise in its largest spurt; the greatest first.
+
+        Examples
+        --------
+        >>> import dynamics as dy, phase as ph
+        >>> tasks = {kind: dy.examples.shj(kind) for kind in (1, 2, 4)}
+        >>> first, second, rise = ph.transfer_table(tasks, measure="accuracy").ranked(2)[0]
+        >>> first, round(rise, 2)
+        (4, 0.31)
+        """
+        rows = [(*pair, _rise(x)) for pair, x in self.spurts.items() if second in (None, pair[1])]
+        if not rows:
+            raise checks.unknown(second, {name for _, name in self.peaks}, "task")
+        return sorted(rows, key=lambda row: -row[2])
+
     def columns(self) -> Columns:
         first, second = zip(*self.peaks, strict=True)
         found = {name: np.array([getattr(p, name) for p in self.peaks.values()]) for name in FIELDS}
-        return {"first": list(first), "second": list(second), **found}
+        rises = np.array([*map(_rise, self.spurts.values())])
+        return {"first": list(first), "second": list(second), **found, "spurt": rises}
 
     def __repr__(self) -> str:
         abrupt = sum(peak.abrupt for peak in self.peaks.values())
         return f"TransferTable({abrupt} of {len(self.peaks)} ordered pairs abrupt)"
+
+
+def _rise(spurt: Spurt | None) -> float:
+    return spurt.rise if spurt else 0.0
+
+
+def _spurts(problems: dict[Any, Any], how: dict[str, Any], pair: tuple[Any, Any]) -> list[Spurt]:
+    return spurts(*problems[pair], **how)
 
 
 def transfer_table(
@@ -79,9 +123,11 @@ def transfer_table(
     >>> ph.transfer_table({kind: dy.examples.shj(kind) for kind in (1, 5)})[1, 5].recovery
     True
     """
-    peaks = {}
-    for first, earlier in tasks.items():
-        for second, task in tasks.items():
-            start = transferred_start(task, earlier, until=duration, learner=learner)
-            peaks[first, second] = find_peak(task, start, measure=measure, learner=learner)
-    return TransferTable(peaks)
+    problems = {
+        (first, second): (task, transferred_start(task, earlier, until=duration, learner=learner))
+        for first, earlier in tasks.items()
+        for second, task in tasks.items()
+    }
+    how: dict[str, Any] = {"measure": measure, "learner": learner}
+    peaks = {pair: find_peak(*problem, **how) for pair, problem in problems.items()}
+    return TransferTable(peaks, partial(_spurts, problems, how))

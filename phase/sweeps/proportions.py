@@ -8,6 +8,13 @@ from math import nan, sqrt
 Z_95 = 1.959963984540054
 
 
+def wilson_interval(k: float, n: float) -> tuple[float, float]:
+    z = Z_95
+    middle, half = k + z * z / 2, z * sqrt(k * (n - k) / max(n, 1) + z * z / 4)
+    low, high = ((middle + x) / (n + z * z) for x in (-half, half))
+    return low * (k > 0), high if k < n else 1.0
+
+
 @dataclass(frozen=True)
 class Share:
     """A proportion, with its `value` and Wilson's 95% `interval`.
@@ -34,11 +41,7 @@ class Share:
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval, which stays sensible at 0% and 100%."""
-        k, n, z = self.count, self.total, Z_95
-        middle, half = k + z * z / 2, z * sqrt(k * (n - k) / max(n, 1) + z * z / 4)
-        return (middle - half) / (n + z * z) * (k > 0), (middle + half) / (
-            n + z * z
-        ) if k < n else 1.0
+        return wilson_interval(self.count, self.total)
 
     def __add__(self, other: Share) -> Share:
         return Share(self.count + other.count, self.total + other.total)

@@ -15,34 +15,9 @@ from cases import needs_jax, posix_only
 
 import dynamics as dy
 import phase as ph
-from phase.cli import arguments, main
+from phase.cli import arguments
 from phase.studies import NAMED_LEARNERS
 from phase.sweeps import streaming
-
-ROWS = [
-    ["", "", "", "Max(C,V)", "*Coda=2"],
-    ["", "", "", "M", "NC"],
-    ["pat", "pat", 30, 0, 1],
-    ["", "pa", 10, 1, 0],
-    ["ap", "ap", 1, 0, 1],
-    ["", "apa", 3, 0, 0],
-]
-
-
-@pytest.fixture
-def cli(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "g.txt").write_text(writers.delimited(ROWS))
-
-    def run(line, status=0):
-        assert main(line.split()) == status
-        printed = capsys.readouterr()
-        if status:
-            assert not printed.out
-            return printed.err
-        return json.loads(printed.out) if "--json" in line else printed.out
-
-    return run
 
 
 def test_run_with_no_file_shows_an_abrupt_example(cli, tmp_path):
@@ -113,7 +88,7 @@ def test_what_was_read_is_said_and_can_be_overridden(cli, tmp_path):
 
 
 def test_a_start_from_another_sheet(cli, tmp_path):
-    writers.workbook(tmp_path / "b.xlsx", model=ROWS, start=[["NC", 4]])
+    writers.workbook(tmp_path / "b.xlsx", model=writers.TABLEAU, start=[["NC", 4]])
     assert cli("run b.xlsx --sheet model --start-sheet start --json")["start"] == [0, 4]
 
 
@@ -236,7 +211,9 @@ def test_bad_input_gets_one_line(cli, line, message):
 
 
 def test_a_result_never_replaces_its_own_input(cli, tmp_path):
-    (tmp_path / "g.csv").write_text(text := writers.delimited(ROWS, ",", lineterminator="\n"))
+    (tmp_path / "g.csv").write_text(
+        text := writers.delimited(writers.TABLEAU, ",", lineterminator="\n")
+    )
     assert "being read" in cli("fit g.csv --out g.csv", status=2)
     assert (tmp_path / "g.csv").read_text() == text
 
