@@ -26,6 +26,7 @@ from .plots import plot_acquisition as plot_acquisition
 from .plots import plot_anatomy as plot_anatomy
 from .plots import plot_curves as plot_curves
 from .plots import plot_envelope as plot_envelope
+from .plots import plot_fit as plot_fit
 from .plots import plot_noise_curve as plot_noise_curve
 from .plots import plot_pair as plot_pair
 from .plots import plot_phases as plot_phases

@@ -11,7 +11,7 @@ import numpy as np
 from ..batch import compiles_updates
 from ..bounding import require_certifiable
 from ..fitting import equilibrium
-from ..model import Learner, MaxEnt, Model, NoisyHG, StochasticOT, layout_of, model_of
+from ..model import Learner, MaxEnt, Model, NoisyHG, StochasticOT, model_of, runs_of
 from ..solvers import Curves, integrate, time_table
 from ..tasks import Start, Task
 from ..util import Columns, Floats, Ints, SolverError, Tabular, Workers, checks, dense, run_jobs
@@ -180,7 +180,7 @@ def simulate(
         raise ValueError("the limit is 1e+12 tokens over all runs; use integrate for the limit")
     saved = np.linspace(0, updates, count).round().astype(np.intp)
 
-    rule, width = _rule(model, learner, batch)
+    (rule, width), layout = _rule(model, learner, batch), model.layout
     distinct = 1 if batch is None else runs
     noise = 0.0 if isinstance(learner, MaxEnt) else learner.noise
     settings = RunSettings(
@@ -189,7 +189,7 @@ def simulate(
         saved=saved,
         batch=batch or 0,
         noise=max(noise, 1e-9) if isinstance(learner, StochasticOT) else noise,  # to break ties
-        cumulative=np.cumsum(task.training[layout_of(task).order]),
+        cumulative=np.cumsum(np.bincount(layout.distinct[1], task.training[layout.order])),
         entropy=np.random.SeedSequence(
             seed if seed is None else checks.whole(seed, "seed", 0)
         ).entropy,
@@ -240,11 +240,13 @@ def _rule(model: Model, learner: Learner, batch: int | None) -> tuple[Rule, int]
         if not isinstance(learner, MaxEnt):
             raise ValueError(f"batch=None is MaxEnt's Delta rule; {learner!r} needs a batch size")
         return update_rules.Batch(flow), 1
-    inputs = update_rules.rivals(flow.inputs)
+    rows, _, copies = model.layout.distinct
+    inputs = update_rules.rivals(runs_of(flow.inputs.member_of[rows]))
+    inputs = inputs._replace(copies=copies) if copies.max() > 1 else inputs
     forms = None if flow.forms is None else update_rules.rivals(flow.forms)
     cells = batch * len(inputs.places) * flow.scores.shape[0]
-    checks.affordable(max(3 * cells, np.prod(flow.scores.shape)), "sampling from this task")
-    table = np.ascontiguousarray(dense(flow.scores).T)
+    checks.affordable(max(3 * cells, len(rows) * flow.scores.shape[0]), "sampling from this task")
+    table = np.ascontiguousarray(dense(flow.scores[:, rows]).T)
     rule = update_rules.Sampled(
         _CHOICES[type(learner)], table, inputs, forms, flow._replace(scores=None)
     )

@@ -16,12 +16,14 @@ class Rivals(NamedTuple):
     first: Array
     size: Array
     places: Array  # 0, 1, ... up to the greatest size
+    copies: Array | None = None  # how many candidates each row stands for
 
     def scores(self, table: Array, tokens: Array) -> tuple[Array, Array]:
-        """Each token's rivals, padded with copies of the last; and which are not copies."""
+        """Each token's rivals, padded with the last; and how many candidates each stands for."""
         size = self.size[tokens][..., None]
         rows = self.first[tokens][..., None] + namespace(size).minimum(self.places, size - 1)
-        return table[rows], self.places < size
+        real = self.places < size
+        return table[rows], real if self.copies is None else real * self.copies[rows]
 
 
 def rivals(within: Groups) -> Rivals:
@@ -52,7 +54,7 @@ class BestHarmony(NamedTuple):
     """Harmonic Grammar, with ties broken at random."""
 
     def output(self, scores: Array, real: Array, values: Array, chance: Array) -> Array:
-        return _draw(scores, (_shortfalls(scores, values) <= 1e-10) & real, chance)
+        return _draw(scores, (_shortfalls(scores, values) <= 1e-10) * real, chance)
 
 
 class BestRanked(NamedTuple):

@@ -75,7 +75,8 @@ def naming_file(source: Any) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise FileFormatError(f"{source}: {error}") from None
+        kind = type(error) if isinstance(error, FileFormatError) else FileFormatError
+        raise kind(f"{source}: {error}") from None
 
 
 def read_bytes(path: FilePath) -> bytes:

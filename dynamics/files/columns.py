@@ -28,6 +28,9 @@ class ColumnSorter:
 
     def sort(self, choices: Choices) -> None:
         dropped, kept = ({*map(self.header.find, x)} for x in (choices.drop, choices.constraints))
+        kept |= {
+            i for i, name in enumerate(self.header.names) if name.casefold() in choices.weighted
+        }
         others = [i for i in self.cells.place if i not in self.roles.values()]
         tallies = {i: self.cells.tally(i) for i in others}
         numeric = {i for i in self.cells.place if i not in tallies or not _is_note(tallies[i])}

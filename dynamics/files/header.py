@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from ..util import checks
@@ -44,13 +44,20 @@ class Header:
         raise checks.unknown(wanted, filter(None, self.names), "column")
 
 
-def find_header(grid: Grid, given: Mapping[str, str | int]) -> Header:
-    """`given` are the user's own names for some roles."""
+def find_header(
+    grid: Grid, given: Mapping[str, str | int], weighted: Collection[str] = ()
+) -> Header:
+    """`given` are the user's own names for some roles, and `weighted` some of the constraints."""
     rows = [[cell.strip() for cell in row] for row in grid.rows[: SEARCHED + 3]]
     aliases = {role: ROLES[role] | {key(str(given.get(role, role)))} for role in ROLES}
     margin, known = _margin(rows), set().union(*aliases.values())
     top = next((k for k, row in enumerate(rows[:SEARCHED]) if _names_roles(row, aliases)), None)
-    if top is None:
+    known_rows = [
+        k for k, row in enumerate(rows) if any(cell.casefold() in weighted for cell in row[2:])
+    ]
+    if top is None and known_rows:
+        top, labels = known_rows[0], [*range(margin + 3)]
+    elif top is None:
         top, labels = _names_row(grid, [row[margin:] for row in rows]), [*range(margin + 3)]
     else:
         labels = [i for i, cell in enumerate(rows[top]) if not cell or key(cell) in known]

@@ -34,7 +34,7 @@ class Records:
             checks.one_of(str(role).lower(), aliases, "role of a column"): name
             for role, name in (given or {}).items()
         }
-        wanted = [aliases[role] | {key(str(given.get(role, role)))} for role in required]
+        wanted = [aliases[role] | {key(str(given.get(role, role)))} for role in aliases]
         top = _header_row(grid, wanted)
         names = [unescaped(cell.strip()) for cell in grid.rows[top]]
         self.grid, self.header = grid, Header(top, 0, names, [], top + 1)
@@ -123,11 +123,11 @@ class Records:
         codes, values = self.mapped(column, mark)
         return np.array(values)[codes]
 
-    def amounts(self, column: int) -> Floats:
-        """Numbers that are there, and not negative."""
+    def amounts(self, column: int, blank: bool = False) -> Floats:
+        """Numbers that are not negative. A `blank` may stand for 0."""
         values = self.cells.numbers([column], counts=1)[:, 0]
         codes, is_missing = self.mapped(column, is_blank)
-        if (bad := np.array(is_missing)[codes] | (values < 0)).any():
+        if (bad := np.array(is_missing)[codes] & (not blank) | (values < 0)).any():
             found = self.grid.cell(self.rows[np.argmax(bad)], column)
             raise self.error(int(np.argmax(bad)), column, complaint(found, "a number, 0 or more"))
         return values

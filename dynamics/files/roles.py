@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from itertools import count
 
 from .cells import Grid
 from .header import Header
@@ -23,6 +24,7 @@ class Choices:
     roles: Mapping[str, str | int] = field(default_factory=dict)
     constraints: tuple[str | int, ...] = ()
     drop: tuple[str | int, ...] = ()
+    weighted: Collection[str] = ()  # case-folded, for a tableau that needs no frequencies
 
 
 class _Sample:
@@ -65,7 +67,18 @@ def assign_roles(grid: Grid, header: Header, choices: Choices) -> tuple[str, dic
             roles[role] = (texts or named)[0]
     _place_texts(roles, header, sample, taken)
     if "frequency" not in roles:
-        roles["frequency"] = _frequency(grid, header, sample, roles, taken)
+        third = next(
+            i
+            for i in count(max(roles["input"], roles["candidate"]))
+            if i not in {*taken, *roles.values()}
+        )
+        is_named = any(name in ROLES["frequency"] for i, name in enumerate(keys) if i not in taken)
+        if header.name(third).casefold() in choices.weighted and not is_named:
+            roles["frequency"] = max(map(len, grid.rows))  # a column of blanks
+        else:
+            roles["frequency"] = _frequency(
+                grid, header, sample, {*taken, *roles.values()}, roles, third
+            )
     if layout is None:
         words = [keys[roles[role]] if header.name(roles[role]) else "" for role in _CORE]
         is_blank_above = not grid.cell(header.row, roles["input"])
@@ -98,10 +111,8 @@ def _place_texts(roles: dict[str, int], header: Header, sample: _Sample, taken: 
 
 
 def _frequency(
-    grid: Grid, header: Header, sample: _Sample, roles: dict[str, int], taken: set[int]
+    grid: Grid, header: Header, sample: _Sample, used: set[int], roles: dict[str, int], third: int
 ) -> int:
-    used = {*taken, *roles.values()}
-    third = next(i for i in range(max(roles["input"], roles["candidate"]), 10**6) if i not in used)
     free = [i for i in range(len(header.names)) if i not in used]
     name, cells = header.name(third), sample.cells(third)
     if named := [i for i in free if key(header.names[i]) in ROLES["frequency"]]:

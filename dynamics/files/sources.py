@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import workbook
 from .cells import Grid, decode, from_frame, naming_file, read_bytes, split
@@ -35,3 +35,7 @@ def opened(source: TableSource, sheet: str | int | None = None) -> Iterator[Grid
             yield workbook.read_sheet(data, sheet)[1]
         else:
             yield split(decode(data))
+
+
+def several(columns: Any) -> tuple[str | int, ...]:
+    return (columns,) if isinstance(columns, str | int) else tuple(columns or ())

@@ -16,12 +16,15 @@ from .names import PRIOR, ROLES, WEIGHTS, key
 from .numerals import Cells, complaint, is_number, read_numbers
 from .roles import Choices, assign_roles
 from .rows import Rows
+from .stimuli import refuse_stimuli
 
 DITTOS = '"', "〃", "″"
 
 
 def read_table(grid: Grid, choices: Choices) -> Rows:
-    header = find_header(grid, choices.roles)
+    if not (choices.layout or choices.roles):
+        refuse_stimuli(grid)
+    header = find_header(grid, choices.roles, choices.weighted)
     layout, roles = assign_roles(grid, header, choices)
     body, weights_row = _body(grid, header, roles)
     outputs = _texts(grid, body, roles["candidate"])

@@ -13,7 +13,7 @@ from .cells import FileFormatError, decode, from_frame, naming_file, read_bytes,
 from .names import role_called
 from .roles import TABLE_LAYOUTS, Choices
 from .rows import SIGNS, Rows
-from .sources import source_name
+from .sources import several, source_name
 from .table_body import read_table
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ def read_tableau(
     columns: Mapping[str, str | int | Iterable[str | int]] | None = None,
     drop: str | Iterable[str | int] = (),
     signs: str | None = None,
+    like: Task | Iterable[str] | None = None,
 ) -> Task:
     """A task from a tableau. docs/files.md has the layouts and the rules.
 
@@ -53,6 +54,9 @@ def read_tableau(
     signs
         Whether cells are ``"violations"`` or ``"scores"``. By default they are scores only if none
         is positive.
+    like
+        For new forms, such as a wug test's: the task, or the names of the constraints, that they
+        go with. Then the tableau needs no frequencies, and without any it has no test.
 
     Returns
     -------
@@ -72,8 +76,9 @@ def read_tableau(
     if signs is not None:
         signs = checks.one_of(str(signs).lower(), SIGNS, "signs")
     roles: dict[str, Any] = {role_called(role): name for role, name in (columns or {}).items()}
-    constraints = _several(roles.pop("constraint", ()))
-    choices = Choices(layout, roles, constraints, _several(drop))
+    constraints = several(roles.pop("constraint", ()))
+    known = {*like.constraints, *like.short_names} if isinstance(like, Task) else {*(like or ())}
+    choices = Choices(layout, roles, constraints, several(drop), {*map(str.casefold, known)})
     name = source_name(source)
     with naming_file(name):
         if hasattr(source, "columns"):
@@ -85,12 +90,10 @@ def read_tableau(
     if distribution is not None:
         with naming_file(distribution):
             praat.add_distribution(rows, decode(read_bytes(distribution)))
+    if known and not rows.frequencies.any():
+        rows.frequencies, rows.source = rows.frequencies + 1, replace(rows.source, frequencies=None)
     with naming_file(name):
         return rows.to_task(signs)
-
-
-def _several(columns: Any) -> tuple[str | int, ...]:
-    return (columns,) if isinstance(columns, str | int) else tuple(columns or ())
 
 
 def _parse(data: bytes, choices: Choices, sheet: str | int | None) -> Rows:

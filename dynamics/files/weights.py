@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
+import numpy as np
 import orjson
 
 from ..util import FilePath, Floats, checks, told_apart, unescaped
@@ -14,6 +16,7 @@ from .numerals import is_number, read_numbers
 from .roles import Choices
 from .rows import Rows
 from .table_body import read_table
+from .ucla_grammar import is_ucla_grammar, read_rules, weights_of
 
 _INFINITE = "some weights are infinite, so they cannot be a start; fit with a prior instead"
 
@@ -42,6 +45,18 @@ def read_weights(path: FilePath, *, sheet: str | int | None = None) -> dict[str,
     >>> dy.read_weights("start.csv")
     {'*Coda': 10.0, 'Max': 0.0}
     """
+    weights = stored_weights(path, sheet).weights
+    if not np.isfinite([*weights.values()]).all():
+        raise FileFormatError(f"{path}: {_INFINITE}")
+    return weights
+
+
+class StoredWeights(NamedTuple):
+    weights: dict[str, float]  # a fit's may be infinite
+    limit: Floats | None = None  # its finite part above its escape, which only `fit --json` keeps
+
+
+def stored_weights(path: FilePath, sheet: str | int | None = None) -> StoredWeights:
     with naming_file(path):
         data = read_bytes(path)
         if workbook.is_workbook(data):
@@ -51,22 +66,25 @@ def read_weights(path: FilePath, *, sheet: str | int | None = None) -> dict[str,
             if re.match(r'\s*(\[\s*)?\{\s*"', text):
                 return _from_json(orjson.loads(text))
             if praat.is_praat(text):
-                return _stored(praat.read_grammar(text))
+                return StoredWeights(_stored(praat.read_grammar(text)))
             if grammar_tool.is_report(text):
-                return grammar_tool.read_report(text)
+                return StoredWeights(grammar_tool.read_report(text))
+            if is_ucla_grammar(text):
+                return StoredWeights(weights_of(read_rules(text)))
             grid = split(text)
         if grid.rows and len(grid.rows[-1]) <= 2 and sum(len(r) > 3 for r in grid.rows) < 2:
-            if any(row[-1] in ("inf", "-inf") for row in grid.rows):
-                raise FileFormatError(_INFINITE)
+            signs = {row[0]: row[-1] for row in grid.rows if row[-1] in ("inf", "-inf")}
+            grid.rows = [(row[0], "0") if row[0] in signs else row for row in grid.rows]
             _, names, values = numbers_by_name(grid, 1)
-            return dict(zip(names, values[:, 0].tolist(), strict=True))
+            infinite = {unescaped(name.strip()): float(sign) for name, sign in signs.items()}
+            return StoredWeights(dict(zip(names, values[:, 0].tolist(), strict=True)) | infinite)
         try:
             rows = read_table(grid, Choices())
         except FileFormatError as error:
             raise FileFormatError(
                 f"expected lines of name and weight, or a tableau: {error}"
             ) from None
-        return _stored(rows)
+        return StoredWeights(_stored(rows))
 
 
 def _stored(rows: Rows) -> dict[str, float]:
@@ -75,18 +93,25 @@ def _stored(rows: Rows) -> dict[str, float]:
     return dict(zip(told_apart(rows.constraints), rows.weights.tolist(), strict=True))
 
 
-def _from_json(content: object) -> dict[str, float]:
+def _from_json(content: object) -> StoredWeights:
+    limit = None
     try:
         if isinstance(content, list):
             content = {row["constraint"]: row["weight"] for row in content}
         assert isinstance(content, dict)
         if "constraints" in content:
+            if None in content["weights"] and "escape" in content:
+                limit = checks.numbers([content["finite_part"], content["escape"]], "weights")
             content = dict(zip(content["constraints"], content["weights"], strict=True))
     except (KeyError, TypeError):
         raise FileFormatError("expected names with weights, or the output of fit") from None
-    if None in content.values():
+    if limit is not None:
+        values = np.where(limit[1], np.copysign(np.inf, limit[1]), limit[0])
+    elif None in content.values():  # JSON's null has no sign
         raise FileFormatError(_INFINITE)
-    return dict(zip(content, checks.numbers([*content.values()], "weights").tolist(), strict=True))
+    else:
+        values = checks.numbers([*content.values()], "weights")
+    return StoredWeights(dict(zip(content, values.tolist(), strict=True)), limit)
 
 
 def numbers_by_name(grid: Grid, count: int) -> tuple[tuple[str, ...], list[str], Floats]:

@@ -20,8 +20,9 @@ from ..model import (
 )
 from ..solvers import integrate
 from ..tasks import Start, Task
-from ..util import Columns, Floats, Tabular, checks
+from ..util import Z_95, Columns, Floats, PlainTable, Tabular, checks
 from . import neutral
+from .covariance import variances
 from .infinite_optimum import find_escape
 from .newton import maximise
 from .units import mobility, natural_units, rescaled
@@ -32,7 +33,8 @@ class Equilibrium(Tabular):
     """The limit of learning. As a table, it has a constraint and its weight on each row.
 
     It also has `unique`, `equivalent_change`, `neutral`, `rates`, `observed`,
-    `total_log_likelihood`, `aic`, `aicc` and `bic`.
+    `total_log_likelihood`, `aic`, `aicc` and `bic`; and `standard_errors`, `intervals` and
+    `withheld`, which `summary()` sets beside the weights.
 
     Attributes
     ----------
@@ -100,13 +102,45 @@ class Equilibrium(Tabular):
         """Whether the weights are finite, and the only ones that fit so well."""
         return self.finite and self.equivalent_change is None
 
+    @cached_property
+    def _variances(self) -> tuple[Floats, np.ndarray]:
+        model = self.model
+        flow = self._limit if not self.finite else model.compact
+        units, infinite = natural_units(flow), np.isinf(self.weights)
+        state = model.states(self.finite_part) * units
+        found, held = variances(rescaled(flow, units), state, infinite)
+        return np.where(model.moves, found * (model.unit / units) ** 2, np.nan), held
+
+    @property
+    def standard_errors(self) -> Floats:
+        """Taking frequencies as counts of independent tokens. NaN where one is `withheld`."""
+        return np.sqrt(self._variances[0] / self.model.task.tokens)
+
+    @property
+    def intervals(self) -> Floats:
+        """Rows of the low and the high end at 95%, cut off at any floor."""
+        ends = self.weights[:, None] + Z_95 * np.outer(self.standard_errors, [-1, 1])
+        return np.maximum(ends, 0) if self.model.learner.nonnegative else ends
+
+    @property
+    def withheld(self) -> dict[str, str]:
+        """Why, for each weight that has no standard error."""
+        cases = [np.isinf(self.weights), ~self.model.moves, self._variances[1]]
+        reasons = np.select(cases, ["infinite", "held fixed", "on the floor"], "not unique")
+        lacking = np.flatnonzero(np.isnan(self.standard_errors))
+        return {self.model.task.constraints[i]: str(reasons[i]) for i in lacking}
+
+    def summary(self) -> PlainTable:
+        """The weights with their standard errors and intervals, as a table for a paper."""
+        (low, high), why = self.intervals.T, self.withheld
+        errors = {"standard_error": self.standard_errors, "low": low, "high": high}
+        reasons = [why.get(name, "") for name in self.model.task.constraints]
+        return PlainTable({**self.columns(), **errors, "withheld": reasons})
+
     @property
     def observed(self) -> Floats:
         """The training probability of each candidate's overt form, given its input."""
-        task = self.model.task
-        totals = np.bincount(task.input_index, task.frequencies)[task.input_index]
-        counts = np.bincount(task.forms, task.frequencies)[task.forms]
-        return counts / np.where(totals > 0, totals, np.nan)
+        return self.model.task.observed
 
     @property
     def total_log_likelihood(self) -> float:

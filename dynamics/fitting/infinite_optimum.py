@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..model import Flow
-from ..util import Array, Floats, dense, norms, side_by_side, span
+from ..model import Flow, Groups
+from ..util import Array, Floats, Ints, dense, norms, side_by_side, span
 from .cones import Cone
 from .neutral import unpenalised
 
@@ -31,9 +31,8 @@ def find_escape(flow: Flow, attested: np.ndarray, mobility: Floats) -> Escape | 
     loose, inputs = unpenalised(flow), flow.inputs
     if not loose.size:
         return None
-    leaders = np.lexsort((~attested, inputs.member_of))[inputs.firsts]
     scores = flow.scores[loose]
-    behind = scores[:, leaders[inputs.member_of]] - scores
+    behind = scores[:, leaders_among(attested, inputs)] - scores
     trains = flow.mass[:, 0] > 0
     rivals = np.flatnonzero(~attested & trains)
     level = span(behind[:, np.flatnonzero(attested)])
@@ -53,10 +52,7 @@ def find_escape(flow: Flow, attested: np.ndarray, mobility: Floats) -> Escape | 
         dense(margins[moves]), span(level[moves]), mobility[loose[moves]], flow.floor is not None
     )
     # An input that does not train has no attested candidate, so the direction picks its winners.
-    heights = (direction @ flow.scores)[:, None]
-    gaps = (inputs.spread(inputs.max(heights)) - heights)[:, 0]
-    rounding = 1e-9 * inputs.spread(inputs.max((np.abs(direction) @ abs(flow.scores))[:, None]))
-    return Escape(direction, np.where(trains, ~sinks, gaps <= rounding[:, 0]))
+    return Escape(direction, np.where(trains, ~sinks, survivors(flow, direction)[0]))
 
 
 def _widest_margin(margins: Floats, level: Floats, mobility: Floats, floor: bool) -> Floats:
@@ -101,3 +97,17 @@ def _off_the_floor(margins: Array, level: Floats, mobility: Floats) -> np.ndarra
     bounds = [(0 if needed else None, None) for needed in least]
     y = minimize(dual, least, jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-15).x
     return (z := columns @ y) > 1e-7 * z.max()
+
+
+def survivors(flow: Flow, direction: Floats) -> tuple[np.ndarray, Ints]:
+    """Which candidates keep some probability far along `direction`; and for each, one that does."""
+    inputs, heights = flow.inputs, (direction @ flow.scores)[:, None]
+    gaps = (inputs.spread(inputs.max(heights)) - heights)[:, 0]
+    rounding = 1e-9 * inputs.spread(inputs.max((np.abs(direction) @ abs(flow.scores))[:, None]))
+    survives = gaps <= rounding[:, 0]
+    return survives, leaders_among(survives, inputs)
+
+
+def leaders_among(chosen: np.ndarray, inputs: Groups) -> Ints:
+    """For each candidate, the first of its input that is `chosen`."""
+    return np.lexsort((~chosen, inputs.member_of))[inputs.firsts][inputs.member_of]

@@ -16,7 +16,7 @@ def unpenalised(flow: Flow) -> Ints:
     return np.flatnonzero(flow.stiffness() == 0)
 
 
-def _effective(flow: Flow, among: Ints) -> Floats:
+def effective_changes(flow: Flow, among: Ints) -> Floats:
     """Orthonormal columns: the changes of these weights that move a probability in training."""
     return span(flow.scores[among][:, np.flatnonzero(flow.mass[:, 0])])
 
@@ -24,7 +24,7 @@ def _effective(flow: Flow, among: Ints) -> Floats:
 def neutral_directions(flow: Flow) -> Floats:
     """Columns that span all such changes."""
     loose = unpenalised(flow)
-    inner = complement(_effective(flow, loose))
+    inner = complement(effective_changes(flow, loose))
     directions = np.zeros((flow.scores.shape[0], inner.shape[1]))
     directions[loose] = inner
     return directions
@@ -33,7 +33,7 @@ def neutral_directions(flow: Flow) -> Floats:
 def nearest_equivalent(flow: Flow, weights: Floats, origin: Floats, mobility: Floats) -> Floats:
     """Of the weights that fit as well, those nearest to `origin`: where its learner ends."""
     loose = unpenalised(flow)
-    effective = _effective(flow, loose)
+    effective = effective_changes(flow, loose)
     if effective.shape[1] == len(loose):
         return weights
     moved, mobility = (weights - origin)[loose], mobility[loose]
@@ -51,12 +51,12 @@ def equivalent_change(flow: Flow, weights: Floats) -> Floats | None:
     loose, change = unpenalised(flow), np.zeros(len(weights))
     floored = (flow.floor is not None) & (weights <= ON_FLOOR)
     inside = loose[~floored[loose]]
-    effective = _effective(flow, inside)
+    effective = effective_changes(flow, inside)
     freedom = (1 - squared_norms(effective.T)) * np.isfinite(weights[inside])
     if freedom.max(initial=0) > 1e-9:
         freest = np.argmax(freedom.round(6))
         change[inside] = (np.arange(len(inside)) == freest) - effective @ effective[freest]
-    elif floored[loose].any() and (level := _effective(flow, loose)).shape[1] < len(loose):
+    elif floored[loose].any() and (level := effective_changes(flow, loose)).shape[1] < len(loose):
         lifted = floored[loose].astype(float)
         change[loose] = Cone(level, floored[loose]).best(lifted, np.empty((len(loose), 0)))
         if change[loose] @ lifted < POSITIVE:

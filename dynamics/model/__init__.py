@@ -5,7 +5,7 @@ Nothing here steps through time. The same code runs on NumPy and on JAX.
 
 from .curvature import curvature, curvature_root, is_wide
 from .equation import Expansion, Floor, Flow, Prior
-from .groups import Groups, Ragged, as_table, runs_of
+from .groups import Groups, Ragged, runs_of
 from .layout import layout_of
 from .learners import (
     GaussianPrior,
@@ -64,7 +64,6 @@ __all__ = [
     "VectorField",
     "WeightRecovery",
     "WeightSpace",
-    "as_table",
     "check_floor",
     "curvature",
     "curvature_root",

@@ -54,7 +54,7 @@ class Ragged(NamedTuple):
 class Table(NamedTuple):
     """Groups padded to one size with copies of a member: all the first members, then the second."""
 
-    real: Array  # 0 for a copy; members by groups by 1
+    real: Array  # members by groups by 1: the candidates that each stands for, or 0 if a copy
 
     def sum(self, x: Array) -> Array:
         return x.reshape(*self.real.shape[:2], -1).sum(axis=0)

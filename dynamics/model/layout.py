@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from ..util import (
     Floats,
     Ints,
     dense,
+    distinct_rows,
     is_sparse,
     numbered,
     side_by_side,
@@ -21,6 +21,8 @@ from ..util import (
 )
 from .equation import Flow
 from .groups import Table, as_table, runs_of
+
+LEAST_WITH_TWINS = 200  # candidates in an input
 
 
 class Layout:
@@ -71,33 +73,57 @@ class Layout:
             differences = side_by_side(differences, tested)
         return span(differences)
 
-    def compact(self, flow: Flow) -> Flow:
-        """The same flow, with inputs that look alike merged, and the rest padded to one size.
+    @cached_property
+    def twins(self) -> Ints:
+        """For each sorted candidate, the first of its input that has the same scores.
 
-        Its rows are no longer the candidates.
+        Among all the strings of a length, most have a twin. Small inputs are not searched.
+        """
+        scores, member_of = self.flow.scores, self.flow.inputs.member_of
+        places = np.arange(len(member_of))
+        if self.flow.hidden or np.bincount(member_of).max() < LEAST_WITH_TWINS:
+            return places
+        # Sums of small whole numbers are exact, so that equal columns get equal keys.
+        keys = np.random.default_rng(0).integers(1, 2**40, scores.shape[0]).astype(float) @ scores
+        kind, firsts = distinct_rows(member_of, np.unique(keys, return_inverse=True)[1])
+        twins = np.where(squared_norms(scores - scores[:, firsts[kind]]), places, firsts[kind])
+        return twins if 2 * len(firsts) <= len(places) else places
+
+    @cached_property
+    def distinct(self) -> tuple[Ints, Ints, Ints]:
+        """The first of each set of twins, each candidate's place among those, and their sizes."""
+        return np.unique(self.twins, return_inverse=True, return_counts=True)
+
+    def compact(self, flow: Flow) -> Flow:
+        """The same flow, with like candidates and like inputs merged, and padded to one size.
+
+        Its rows are no longer the candidates. Its training may be other than the task's.
         """
         if self._table is None:
             return flow
-        rows, fields = self._table
-        return flow._replace(scores=flow.scores.take(rows, axis=1), **fields)
+        rows, place, table = self._table
+        lanes = [np.bincount(place, column, len(rows)) for column in flow.training.T]
+        training = np.column_stack(lanes)
+        scores = np.ascontiguousarray(dense(flow.scores[:, rows]))
+        mass = table.spread(table.sum(training))
+        return flow._replace(scores=scores, training=training, mass=mass, inputs=table)
 
     @cached_property
-    def _table(self) -> tuple[Ints, dict[str, Any]] | None:
-        flow, sizes = self.flow, np.bincount(self.flow.inputs.member_of)
-        table = as_table(flow.inputs)
-        if table is None or len(sizes) == 1 or flow.hidden or is_sparse(flow.scores):
+    def _table(self) -> tuple[Ints, Ints, Table] | None:
+        """The candidate on each row, the row of each candidate, and the rows' grouping."""
+        flow, member_of = self.flow, self.flow.inputs.member_of
+        distinct, own, copies = self.distinct
+        inputs = runs_of(member_of[distinct])
+        is_plain = len(inputs.firsts) == 1 and len(distinct) == len(member_of)
+        is_large = is_sparse(flow.scores) and len(distinct) * flow.scores.shape[0] > SMALL
+        if is_plain or is_large or flow.hidden or not (table := as_table(inputs)):
             return None
-        rows, real = table[0], table[1].real[..., 0]
-        looks = np.column_stack([sizes, flow.scores.T[rows.T].reshape(len(sizes), -1)])
-        kind = numbered(look.tobytes() for look in looks)
+        rows, real = distinct[table[0]], table[1].real[..., 0] * copies[table[0]]
+        scores = dense(flow.scores[:, rows.T.ravel()]).T.reshape(rows.shape[1], -1)
+        kind = numbered(look.tobytes() for look in np.column_stack([real.T, scores]))
         kept = np.unique(kind, return_index=True)[1]
-        training = np.zeros((len(kept), len(rows)))
-        np.add.at(training, kind, (flow.training[rows, 0] * real).T)
-        return rows[:, kept].ravel(), {
-            "training": training.T.reshape(-1, 1),
-            "mass": np.tile(training.sum(axis=1), len(rows))[:, None],
-            "inputs": Table(real[:, kept, None]),
-        }
+        place = (own - inputs.firsts[member_of]) * len(kept) + kind[member_of]
+        return rows[:, kept].ravel(), place, Table(real[:, kept, None])
 
 
 def layout_of(task: Task) -> Layout:

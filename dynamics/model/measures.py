@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from ..tasks import Side, pair_up
-from ..util import Array, Floats, Ints, is_sparse, namespace, norms, squared_norms
+from ..util import Array, Floats, Ints, distinct_rows, is_sparse, namespace, norms, squared_norms
 from .equation import Expansion
 from .groups import Groups, runs_of
 from .layout import Layout
@@ -156,6 +156,7 @@ def forced_choice_measure(name: str, layout: Layout, scores: Array) -> Measure:
         d = scores @ (plus - minus)
         return LogOdds(d, np.linalg.norm(d))
 
+    right, wrong = (_without_twins(side, layout.twins) for side in (right, wrong))
     rights, wrongs = np.bincount(right.blocks), np.bincount(wrong.blocks)
     too_many = rights * wrongs > MOST_LISTED * (rights + wrongs)
     i, j, weight = pair_up(right.within(~too_many), wrong.within(~too_many))
@@ -176,6 +177,13 @@ def forced_choice_measure(name: str, layout: Layout, scores: Array) -> Measure:
         differences, kind = np.unique(differences, axis=0, return_inverse=True)
         weight = np.bincount(kind, weight)
     return Accuracy(Items(_padded(differences.T).T, None), None, None, _padded(weight), (), gain)
+
+
+def _without_twins(side: Side, twins: Ints) -> Side:
+    if (twins == np.arange(len(twins))).all() or side.items.max() >= len(twins):
+        return side
+    kind, firsts = distinct_rows(side.blocks, twins[side.items])
+    return Side(side.items[firsts], np.bincount(kind, side.weights), side.blocks[firsts])
 
 
 def _padded(per_pair: Array) -> Array:

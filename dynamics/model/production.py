@@ -9,8 +9,8 @@ from __future__ import annotations
 import numpy as np
 
 from ..tasks import Side, pair_up
-from ..util import Array, Floats, Ints, is_sparse, norms, numbered
-from .groups import as_table, runs_of
+from ..util import Array, Floats, Ints, distinct_rows, is_sparse, norms, numbered
+from .groups import Table, as_table, runs_of
 from .layout import Layout
 from .measures import Accuracy, Items, distances_between
 
@@ -42,14 +42,15 @@ def production_measure(layout: Layout, scores: Array) -> Accuracy:
     tested = np.flatnonzero(shares)
     columns = np.flatnonzero(shares[member_of])
     sets = 2 * np.searchsorted(tested, member_of[columns]) + ~is_right[columns]
-    order = np.argsort(sets, kind="stable")
-    columns, sets = columns[order], sets[order]
-
+    kind, order = distinct_rows(sets, layout.twins[columns])
+    columns, sets, copies = columns[order], sets[order], np.bincount(kind)
     gain = shares[tested] @ _reach(scores[:, columns], sets) / 4
     within = runs_of(sets)
-    if not is_sparse(scores) and (table := as_table(within)):
-        rows, within = table
+    if (table := as_table(within)) and (len(order) < len(kind) or not is_sparse(scores)):
+        rows, within = table[0], Table(table[1].real * copies[table[0], None])
         columns = columns[rows.ravel()]
+    elif len(order) < len(kind):
+        columns, within = columns.repeat(copies), runs_of(sets.repeat(copies))
     right = 2 * np.arange(len(tested))
     return Accuracy(Items(scores[:, columns].T, within), right, right + 1, shares[tested], (), gain)
 

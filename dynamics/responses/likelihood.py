@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..model import Flow, Measure, as_table, forced_choice_measure, layout_of, read_along
+from ..model import Measure, forced_choice_measure, layout_of, read_along
 from ..tasks import Task
 from ..util import EPS, Floats, Ints, distinct_rows, numbered, places_of
 from .joint_weights import JointWeights
@@ -35,18 +35,13 @@ class _Tableau:
 
     def __init__(self, tasks: list[Task], embedding: Floats) -> None:
         self.layout = layout = layout_of(tasks[0])
-        flow, self.tasks = layout.flow, tasks
+        flow = layout.flow
         self.items = (layout.items.T @ embedding).T
-        if flow.hidden:
-            training, mass = flow.training, flow.mass
-        else:
+        if not flow.hidden:
             training = np.column_stack([task.training[layout.order] for task in tasks])
             mass = flow.inputs.sum(training)[flow.inputs.member_of]
-        flow = flow._replace(scores=(flow.scores.T @ embedding).T, training=training, mass=mass)
-        if len(flow.inputs.firsts) > 1 and not flow.hidden and (table := as_table(flow.inputs)):
-            rows, real = table[0].ravel(), table[1].real.reshape(-1, 1)
-            flow = Flow(flow.scores[:, rows], training[rows] * real, mass[rows], table[1])
-        self.flow = flow._replace(scores=np.ascontiguousarray(flow.scores))
+            flow = flow._replace(training=training, mass=mass)
+        self.flow = layout.compact(flow._replace(scores=(flow.scores.T @ embedding).T))
 
     @cached_property
     def whole_test(self) -> Measure:

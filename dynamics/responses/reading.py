@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..files import ADVICE, Records, TableSource, key, label, opened
+from ..files import ADVICE, Records, TableSource, key, label, opened, several
 from ..model import model_of
 from ..tasks import Names, Task
 from ..util import Ints, checks, counted, distinct_rows, numbered, told_apart
@@ -130,7 +130,7 @@ def read_responses(
 def _feature_columns(records: Records, features: Sequence[str] | None) -> list[int]:
     header = records.header
     if features is not None:
-        places = [*map(header.find, [features] if isinstance(features, str) else features)]
+        places = [*map(header.find, several(features))]
     else:
         places = [i for i in records.others() if _FEATURE.fullmatch(key(header.name(i)))]
     if not places:

@@ -3,6 +3,7 @@
 from .conjunctions import SMALL, conjunction_name, conjunctions
 from .forced_choice import Side, pair_up
 from .lookup import Names
+from .matching_names import match_constraints
 from .source import Source
 from .task import Item, Seed, Start, Starts, Task, is_named
 
@@ -19,5 +20,6 @@ __all__ = [
     "conjunction_name",
     "conjunctions",
     "is_named",
+    "match_constraints",
     "pair_up",
 ]

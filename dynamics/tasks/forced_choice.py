@@ -14,6 +14,7 @@ RULES = {
     "most_frequent": "most frequent against the rest",
     "given": "weighted as given",
     "pairs": "listed pair by pair",
+    "other": "another tableau's",
     "left_out": "no contrast",
 }
 

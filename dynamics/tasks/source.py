@@ -11,7 +11,7 @@ from ..util import counted
 class Source:
     """Every choice that the reader made, so that none is silent. ``str()`` says it in words."""
 
-    frequencies: str  # where they came from
+    frequencies: str | None  # where they came from; if from nowhere, all are 1
     signs: str = "violations"  # or "scores"
     left_out: dict[str, str] = field(default_factory=dict)  # columns, with the reason for each
     merged: int = 0  # repeated rows
@@ -21,7 +21,7 @@ class Source:
     changes_limit: str | None = None  # one under which it does not even end at the best fit
 
     def __str__(self) -> str:
-        parts = [f"frequencies from {self.frequencies}"]
+        parts = [f"frequencies from {self.frequencies}" if self.frequencies else "no frequencies"]
         if self.signs == "scores":
             parts.append("cells taken as scores, not violations")
         if self.left_out:

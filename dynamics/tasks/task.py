@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..util import Array, Floats, Ints, checks, dense, frozen, is_sparse, numbered
+from ..util import Array, Floats, Ints, checks, dense, frozen, is_sparse, numbered, side_by_side
 from . import forced_choice
 from .conjunctions import MAX_CONSTRAINTS, Conjunction, conjunction_name, conjunctions
 from .forced_choice import ForcedChoice
 from .lookup import Names
+from .matching_names import match_constraints
 from .source import Source
 
 if TYPE_CHECKING:
@@ -283,7 +284,7 @@ class Task:
 
     def with_test(
         self,
-        test: str | Iterable[Sequence[Item | float]],
+        test: str | Task | Iterable[Sequence[Item | float]],
         held_out: Collection[Item] | Mapping[str, Start] = (),
     ) -> Task:
         """The same task with another test.
@@ -292,7 +293,9 @@ class Task:
         ----------
         test
             ``"attested"``, ``"most_frequent"``, or pairs ``(right, wrong)`` or ``(right, wrong,
-            weight)``. An item is an index, a name or ``(input, name)``.
+            weight)``. An item is an index, a name or ``(input, name)``. Or another tableau, such as
+            a wug test, whose inputs then join this task without training. Constraints match by
+            name, and its frequencies, if it has any, say which answers are right.
         held_out
             Items that are tested but take no part in training: a mapping from new names to their
             scores, or a list of candidates to take out of the task.
@@ -309,6 +312,8 @@ class Task:
         >>> task.with_test([("x0", "x3")]).test
         1 pair: listed pair by pair in 1 input
         """
+        if isinstance(test, Task):
+            return self._with_inputs_of(test)
         if not isinstance(test, str):
             return self._with_pairs(list(test), held_out)
         if len(held_out):
@@ -318,6 +323,34 @@ class Task:
         if not chosen.pair_count:
             raise ValueError(f"the test '{test}' finds no contrast in any input")
         return replace(self, test=chosen)
+
+    def _with_inputs_of(self, other: Task) -> Task:
+        """They join as inputs that never train. Their test, if they have one, replaces ours."""
+        if self.test.held_out or other.test.held_out:
+            raise ValueError("a test on another tableau cannot be joined to held-out items")
+        places = match_constraints(other.aliases, self.aliases)
+        scores = dense(other.scores[places.clip(0)]) * (places >= 0)[:, None]
+        taken = {*self.input_names}
+        new = {x: f"{x} (test)" if x in taken else x for x in other.input_names}
+        overt = (
+            *(self.overt or range(len(self.inputs))),
+            *(other.overt or range(len(other.inputs))),
+        )
+        test, before = self.test, self.test.item_count
+        if other.test.pair_count:
+            right, wrong = (
+                s._replace(items=before + s.items) for s in (other.test.right, other.test.wrong)
+            )
+            test = ForcedChoice(right, wrong, 0, {"other": len(np.unique(other.test.right.blocks))})
+        return replace(
+            self,
+            scores=frozen(side_by_side(self.scores, scores)),
+            candidates=self.candidates + other.candidates,
+            inputs=(*self.inputs, *map(new.get, other.inputs)),
+            overt=overt if self.overt or other.overt else None,
+            frequencies=frozen(np.pad(self.frequencies, (0, len(other.candidates)))),
+            test=replace(test, item_count=before + other.test.item_count),
+        )
 
     def _with_pairs(self, pairs: list[Sequence[Any]], held_out: Any) -> Task:
         names = Names(self.candidates, self.inputs, self.overt)
@@ -361,6 +394,13 @@ class Task:
         """p⁺, which sums to 1 over the whole tableau."""
         return self.frequencies / self.tokens
 
+    @property
+    def observed(self) -> Floats:
+        """The share of its input's tokens that each candidate's overt form has; NaN of none."""
+        totals = np.bincount(self.input_index, self.frequencies)[self.input_index]
+        counts = np.bincount(self.forms, self.frequencies)[self.forms]
+        return counts / np.where(totals > 0, totals, np.nan)
+
     @cached_property
     def input_names(self) -> tuple[Any, ...]:
         return tuple(dict.fromkeys(self.inputs))
@@ -386,6 +426,16 @@ class Task:
         if len(self.input_names) == 1:
             return self.candidates
         return tuple(f"{x} → {y}" for x, y in zip(self.inputs, self.candidates, strict=True))
+
+    @property
+    def aliases(self) -> list[tuple[str, ...]]:
+        """Each constraint's name, and any short one."""
+        return [(name, *self.short_names[i : i + 1]) for i, name in enumerate(self.constraints)]
+
+    @property
+    def is_phonotactic(self) -> bool:
+        """Whether its candidates are words or stimuli in their own right, with no real inputs."""
+        return self.layout in ("words", "stimuli")
 
     @cached_property
     def cache(self) -> dict[Any, Any]:

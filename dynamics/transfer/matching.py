@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from ..model import layout_of
-from ..tasks import Task
-from ..util import Floats, dense, squared_norms
+from ..model import GaussianPrior, MaxEnt, layout_of, per_constraint
+from ..tasks import Task, is_named
+from ..util import Floats, checks, dense, squared_norms
 
 
 def shared_names(tasks: Sequence[Task]) -> list[list[str]]:
@@ -39,6 +41,29 @@ def require_overlap(earlier: set[str], later: set[str]) -> None:
             "the tasks share no constraint that tells candidates apart, so nothing would "
             f"transfer; names such as {one} must match names such as {other}"
         )
+
+
+def learner_for(task: Task, learner: MaxEnt | None, tasks: Sequence[Task]) -> MaxEnt | None:
+    """With what it says of constraints cut down to those of `task`."""
+    if not isinstance(learner, MaxEnt):
+        return learner
+    largest = max(tasks, key=lambda each: len(each.constraints))
+    known = {name: each[0] for t in tasks for each in t.aliases for name in each}
+
+    def cut(values: Any) -> Any:
+        if not is_named(values):
+            if not np.ndim(values):
+                return values
+            values = zip(
+                largest.constraints, per_constraint(largest, values, "the learner", 0), strict=True
+            )
+        longs = {
+            known[checks.one_of(name, known, "constraint")]: x for name, x in dict(values).items()
+        }
+        return {name: longs[name] for name in task.constraints if name in longs}
+
+    prior = learner.prior and GaussianPrior(cut(learner.prior.mean), cut(learner.prior.sd))
+    return replace(learner, prior=prior, plasticity=cut(learner.plasticity))
 
 
 def rearranged(weights: Floats, have: Sequence[str], want: Sequence[str]) -> Floats:

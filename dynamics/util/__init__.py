@@ -3,6 +3,7 @@
 from . import chebyshev, checks
 from .arrays import (
     EPS,
+    Z_95,
     Array,
     Floats,
     Ints,
@@ -22,7 +23,7 @@ from .checks import SolverError
 from .linalg import complement, span
 from .parallel import Workers, jax_is_installed, jax_is_usable, run_jobs
 from .polynomials import antiderivative, derivative, inverse_step, polynomial
-from .results import Result, Tabular, as_column, named_columns
+from .results import PlainTable, Result, Tabular, as_column, named_columns
 from .text import (
     counted,
     figure_of,
@@ -51,11 +52,13 @@ __all__ = [
     "EPS",
     "FIGURE_KINDS",
     "TABLE_KINDS",
+    "Z_95",
     "Array",
     "Columns",
     "FilePath",
     "Floats",
     "Ints",
+    "PlainTable",
     "Result",
     "SolverError",
     "Tabular",

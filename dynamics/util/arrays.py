@@ -14,6 +14,7 @@ Array: TypeAlias = Any  # NumPy's or JAX's; for scores, also SciPy's sparse kind
 Floats: TypeAlias = NDArray[Any]  # of float64, which NumPy's stubs often lose track of
 Ints: TypeAlias = NDArray[np.intp]
 
+Z_95 = 1.959963984540054  # the normal quantile of a 95% interval
 EPS = float(np.finfo(float).eps)
 
 

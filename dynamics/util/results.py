@@ -60,6 +60,19 @@ class Tabular(Result):
         write_table(path, [self.columns()])
 
 
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class PlainTable(Tabular):
+    """A result that is nothing but its columns."""
+
+    table: Columns
+
+    def columns(self) -> Columns:
+        return self.table
+
+    def __repr__(self) -> str:
+        return repr(self.to_pandas())
+
+
 def as_column(values: np.ndarray) -> Any:
     """A table's text is a list, and its numbers an array."""
     return values.tolist() if values.dtype.kind in "OU" else values

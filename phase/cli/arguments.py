@@ -7,6 +7,9 @@ import re
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from .options import SHARED, add_prior, add_reading, add_shared, add_start
+from .overview import SUMMARIES, overview
+
 LEARNERS = ("maxent", "batch", "hg-gla", "noisy-hg", "stochastic-ot")
 
 
@@ -15,101 +18,93 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
 
 
-MEASURES = ("log_odds", "accuracy", "production")
-
-
-def _measure(word: str) -> str:
-    if (name := word.strip().lower().replace("-", "_")) not in MEASURES:
-        raise argparse.ArgumentTypeError(f"choose from {', '.join(MEASURES)}; found '{word}'")
-    return name
-
-
-def _measures(words: str) -> list[str]:
-    return [*MEASURES] if words.lower() == "all" else [*map(_measure, words.split(","))]
-
-
-_OPTIONS: dict[str, dict[str, Any]] = {
-    "--measure": {
-        "type": _measures,
-        "action": "extend",
-        "metavar": "NAMES",
-        "help": "log_odds, accuracy or production; several with commas, or all",
-    },
-    "--test": {"help": "attested, most_frequent, or a file of pairs: input, right, wrong"},
-    "--until": {"type": float, "metavar": "T", "help": "how far to look, or to draw"},
-    "--plot": {"metavar": "FIGURE", "help": "write a .png, .pdf or .svg file"},
-    "--out": {"metavar": "TABLE", "help": "write a .csv or .json file"},
-    "--seed": {"type": int, "default": 0, "help": "of the random numbers (default 0)"},
-    "--scheduler": {"metavar": "ADDRESS", "help": "send the work to a Dask cluster"},
-    "--nonnegative": {"action": "store_true", "help": "hold weights at 0 or above"},
-}
-
-
-def _command(commands: Any, name: str, summary: str, *shared: str) -> Any:
-    """Adds a command with the common and the `shared` options. Returns its `add_argument`."""
-    parser = commands.add_parser(name, help=summary, description=summary)
-    add = parser.add_argument_group("the task").add_argument
-    add("file", nargs="?", metavar="FILE", help="a tableau, workbook or Praat grammar")
-    add("--example", metavar="NAME", help="four, three, shj1 to shj6, five or dutch")
-    add("--layout", help="otsoft, maxentot, hgr, prickett or praat (default: recognised)")
-    add("--sheet", help="of a workbook")
-    add("--distribution", metavar="FILE", help="the PairDistribution for a Praat grammar")
-    add(
-        "--column",
-        action="append",
-        default=[],
-        metavar="ROLE=NAME",
-        help="the column of the input, candidate, hidden, frequency or tab.prob; or a constraint",
+def _parser(commands: Any, name: str) -> argparse.ArgumentParser:
+    summary, example = SUMMARIES[name]
+    files = {"compare": "FILE [FILE ...]", "predict": "FILE", "responses": "FILE"}.get(
+        name, "[FILE]"
     )
-    add(
-        "--drop",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="leave out a column; repeat for more",
+    texts = {"description": summary, "epilog": f"example: maxent-dynamics {name} {example}"}
+    return commands.add_parser(
+        name, prog=f"maxent-dynamics {name}", usage=f"%(prog)s {files} [options]", **texts
     )
-    add(
-        "--signs",
-        choices=["violations", "scores"],
-        help="what the cells are (default: violations, unless none is positive)",
+
+
+def _command(commands: Any, name: str, *shared: str) -> Any:
+    """Adds a command about one task, with the `shared` options. Returns its `add_argument`."""
+    parser = _parser(commands, name)
+    parser.add_argument(
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help="a tableau, workbook, Praat grammar, table of stimuli or word list",
     )
-    add = parser.add_argument_group("the learner").add_argument
-    add(
-        "--start",
-        nargs="+",
-        action="extend",
-        metavar="WEIGHTS",
-        help="numbers in order; or one for all, with exceptions as NAME=WEIGHT, "
-        "where * in a name stands for anything: 100 'Id*=0' (default: zeros)",
+    parser.add_argument(
+        "--example", metavar="NAME", help="four, three, shj1 to shj6, five or dutch"
     )
-    add("--start-file", metavar="FILE", help="names and weights, fit's output, or a grammar")
-    add("--start-sheet", metavar="SHEET", help="of that workbook (default: --sheet)")
-    add(
-        "--plasticity",
-        nargs="+",
-        action="extend",
-        metavar="RATES",
-        help="each weight's own learning rate, typed as for --start (default: a grammar's, or 1)",
-    )
-    add("--prior-sd", type=float, metavar="SD", help="a Gaussian prior on every weight")
-    add("--prior-mean", type=float, metavar="MU", help="its mean (default 0)")
-    add("--prior-file", "--prior", metavar="FILE", help="lines of name, mean and spread")
-    add(
-        "--prior-spread",
-        choices=["sd", "variance", "grammar-tool"],
-        type=lambda x: x.lower().replace("_", "-"),
-        help="what that file's third column is",
-    )
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-    for option in shared:
-        parser.add_argument(option, **_OPTIONS[option])
-    parser.set_defaults(**{o[2:]: None for o in _OPTIONS if o not in shared})
+    for add_group in add_reading, add_start, add_prior:
+        add_group(parser)
+    add_shared(parser, *shared)
     return parser.add_argument
 
 
+def _predict(commands: Any) -> None:
+    add = (parser := _parser(commands, "predict")).add_argument
+    add(
+        "file",
+        metavar="FILE",
+        help="a tableau, which needs no frequencies; or, with --grammar, forms",
+    )
+    add("--weights", metavar="FILE", help="names and weights, fit's output, or a grammar")
+    add("--train", metavar="FILE", help="or fit the weights to these data first")
+    add(
+        "--temperature",
+        type=float,
+        default=1.0,
+        metavar="T",
+        help="divides the harmonies (default 1)",
+    )
+    add(
+        "--onsets",
+        action="store_true",
+        help="score each form up to its first segment outside the chart",
+    )
+    add_reading(parser)
+    add_prior(parser)
+    add_shared(parser, "--signed", "--all", "--out", "--plot")
+
+
+def _compare(commands: Any) -> None:
+    add = (parser := _parser(commands, "compare")).add_argument
+    add(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="models of the same data. Of just one, each constraint is dropped in turn",
+    )
+    add(
+        "--without",
+        nargs="+",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a further model: the first without these; repeat for more",
+    )
+    add(
+        "--cross-validate",
+        nargs="*",
+        type=float,
+        metavar="SD",
+        help="try these spreads of the prior (default: 0.1 to 100)",
+    )
+    add("--folds", type=int, default=5, help="default 5")
+    add("--by", choices=["tokens", "inputs"], default="tokens", help="what is held out")
+    add_reading(parser)
+    add_prior(parser)
+    add_shared(parser, "--signed", "--out", "--seed")
+
+
 def _responses(commands: Any) -> None:
-    summary = "fit people's answers, and find the abrupt curves"
-    add = commands.add_parser("responses", help=summary, description=summary).add_argument
+    add = (parser := _parser(commands, "responses")).add_argument
     add(
         "file",
         metavar="FILE",
@@ -164,28 +159,30 @@ def _responses(commands: Any) -> None:
         default="groups",
         help="what --plot draws",
     )
-    add("--all", action="store_true", help="list every abrupt curve and group, however many")
-    add("--json", action="store_true", help="print one JSON object")
-    for option in "--plot", "--out", "--seed":
-        add(option, **_OPTIONS[option])
+    add_shared(parser, "--all", "--plot", "--out", "--seed")
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = _Parser(
         prog="maxent-dynamics",
-        description="When does gradual MaxEnt learning give an abrupt learning curve?",
+        usage="%(prog)s COMMAND [FILE] [options]",
+        description="When does gradual MaxEnt learning give an abrupt learning curve?\n"
+        + overview(),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(
+        dest="command", required=True, metavar="COMMAND", help=argparse.SUPPRESS
+    )
     dynamic = ("--test", "--nonnegative", "--until")
 
     add = _command(
         commands,
         "run",
-        "what does the learning curve do, and is it abrupt?",
         *dynamic,
         "--measure",
         "--plot",
         "--out",
+        "--all",
     )
     add("--learning-rate", type=float, metavar="ETA", help="to give times in trials")
     add(
@@ -201,21 +198,17 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         default=0.9,
         help="the overlap at which an input is learned (default 0.9)",
     )
-    add("--all", action="store_true", help="list every stage and input, however many")
 
-    summary = "what share of noisy starts is abrupt?"
-    add = _command(
-        commands, "sweep", summary, *dynamic, "--measure", "--out", "--seed", "--scheduler"
-    )
+    add = _command(commands, "sweep", *dynamic, "--measure", "--out", "--seed", "--scheduler")
     add("--noise", type=float, default=1.0, metavar="SD", help="around --start (default 1)")
     add("--starts", type=int, default=1000, metavar="N", help="how many (default 1000)")
     add("--learning-rate", type=float, metavar="ETA", help="to give times in trials too")
 
-    add = _command(commands, "bounds", "how much can a start matter?", *dynamic, "--plot", "--seed")
+    add = _command(commands, "bounds", *dynamic, "--plot", "--seed")
     add("--distance", type=float, metavar="D", help="default: that of --start from zero, or 0.5")
 
-    add = _command(commands, "portrait", "draw the flow", *dynamic, "--measure")
-    add("--plot", required=True, **_OPTIONS["--plot"])
+    add = _command(commands, "portrait", *dynamic, "--measure")
+    add("--plot", required=True, **SHARED["--plot"])
     add("--kind", choices=["pair", "weights", "simplex", "map"], default="pair")
     add("--axes", nargs=2, metavar="NAME", help="the two constraints that span the plane")
     add("--colour", "--color", choices=["speed", "rate"], default="speed", help="of streamlines")
@@ -228,26 +221,21 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     )
 
     still = [name for name in dynamic if name != "--until"]
-    add = _command(commands, "explore", "drop learners on a live portrait", *still, "--measure")
+    add = _command(commands, "explore", *still, "--measure")
     add("--axes", nargs=2, metavar="NAME", help="the two constraints that span the plane")
 
-    add = _command(commands, "fit", "the best weights, and how well they fit", "--out")
-    add("--signed", action="store_true", help="allow negative weights")
-    add("--all", action="store_true", help="list every candidate, however many")
+    add = _command(commands, "fit", "--signed", "--all", "--out", "--plot")
+    add("--errors", metavar="TABLE", help="write the weights with their errors and intervals")
 
-    add = _command(
-        commands, "search", "the safe radius, and abrupt starts", *dynamic, "--measure", "--seed"
-    )
+    add = _command(commands, "search", *dynamic, "--measure", "--seed")
     add("--radius", type=float, metavar="R", help="also find the most abrupt start within R")
     add("--balls", type=int, metavar="N", help="more prove a larger radius (default: a second's)")
     add("--ratio", type=float, help="the least ratio of peak to initial rate")
     add("--no-recoveries", action="store_true", help="leave out curves that fall first")
 
-    summary = "run a learner that samples"
     add = _command(
         commands,
         "simulate",
-        summary,
         *dynamic,
         "--measure",
         "--plot",
@@ -262,6 +250,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add("--runs", type=int, default=100, help="default 100")
     add("--noise", type=float, metavar="SD", help="evaluation noise (default 2)")
 
-    _responses(commands)
+    for add_command in _predict, _compare, _responses:
+        add_command(commands)
     # A leading space stops argparse from taking "-6,6" or "-1e3" for an option.
     return parser.parse_args([f" {word}" if re.match(r"-\.?\d", word) else word for word in argv])

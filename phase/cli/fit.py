@@ -7,11 +7,11 @@ from argparse import Namespace
 import numpy as np
 
 import dynamics as dy
+import phase as ph
 
-from .report import Report, as_data, wrote
+from .predict import describe_probabilities
+from .report import Report, as_data, save, wrote
 from .setting import Setting
-
-MOST_ROWS = 60
 
 
 def report(options: Namespace) -> Report:
@@ -27,17 +27,16 @@ def report(options: Namespace) -> Report:
         "aic",
         "aicc",
         "bic",
+        "standard_errors",
+        "intervals",
+        "withheld",
     )
     out.data |= as_data(best) | {name: getattr(best, name) for name in extras}
     if options.json:
         out.data["rates"] = best.rates
     out.data |= {"inputs": task.inputs, "candidates": task.candidates, "predicted": predicted}
 
-    weights = [
-        [name, f"{w:.6f}".replace("inf", "∞")]
-        for name, w in zip(task.constraints, best.weights, strict=True)
-    ]
-    out.table([["constraint", "weight"], *weights], texts=1)
+    _describe_weights(out, best)
     if not best.finite:
         out.heading(
             "Some weights are infinite: the fit improves for ever as they grow, in the direction"
@@ -55,17 +54,7 @@ def report(options: Namespace) -> Report:
             "With hidden structure this is a local maximum; another --start may find a higher one."
         )
 
-    forms = np.unique(task.forms, return_index=True)[1]
-    forms = forms[np.argsort(task.input_index[forms], kind="stable")]
-    shown, outputs = forms if options.all else forms[:MOST_ROWS], task.overt or task.candidates
-    rows = [
-        [str(task.inputs[j]), str(outputs[j]), f"{seen:.4f}".replace("nan", "-"), f"{p:.4f}"]
-        for j, seen, p in zip(shown, best.observed[shown], predicted[shown], strict=True)
-    ]
-    out.table([["input", "output", "observed", "predicted"], *rows], texts=2)
-    if len(shown) < len(forms):
-        out.item(f"and {len(forms) - len(shown):,} more (--all lists them)")
-
+    describe_probabilities(out, best.observed, predicted, options.all)
     out.heading(
         f"Log-likelihood {best.total_log_likelihood:.6f} over {task.tokens:,.10g} tokens "
         f"({best.log_likelihood:.6f} each), without any prior's penalty."
@@ -75,4 +64,22 @@ def report(options: Namespace) -> Report:
     if options.out:
         best.save(options.out)
         wrote(options.out)
+    if options.errors:
+        best.summary().save(options.errors)
+        wrote(options.errors)
+    if options.plot:
+        save(ph.plot_fit(best), options.plot)
     return out
+
+
+def _describe_weights(out: Report, best: dy.Equilibrium) -> None:
+    rows = [["constraint", "weight", "standard error", "95% interval"]]
+    for name, weight, error, low, high, why in zip(*best.summary().columns().values(), strict=True):
+        cells = ["-", why] if why else [f"{error:.4f}", f"{low:.4f} to {high:.4f}"]
+        rows.append([name, f"{weight:.6f}".replace("inf", "∞"), *cells])
+    out.table(rows, texts=1)
+    counts = np.bincount(out.task.forms, out.task.frequencies)
+    if np.abs(counts - counts.round()).max() > 1e-6 and len(best.withheld) < len(best.weights):
+        out.heading(
+            "Some frequencies are not whole. The errors are right only if they count tokens."
+        )

@@ -16,8 +16,11 @@ INDENT, WIDTH = 10, 100
 
 
 class Report:
-    def __init__(self, task: Task) -> None:
-        self.task = task
+    task: Task  # if it is about one
+
+    def __init__(self, task: Task | None = None) -> None:
+        if task is not None:
+            self.task = task
         self.lines: list[str] = []
         self.data: dict[str, Any] = {}
 
@@ -46,9 +49,12 @@ class Report:
         )
         self.lines += [line.replace("\0", " ") for line in wrapped]
 
-    def table(self, rows: list[list[str]], texts: int) -> None:
-        """Aligned columns: the first `texts` to the left, and numbers to the right."""
-        rows = [[" ".join(cell.split()) for cell in row] for row in rows]
+    def table(self, rows: list[list[str]], texts: int, most: int | None = None) -> None:
+        """Columns under a header: the first `texts` to the left, and numbers to the right."""
+        count, rows = (
+            len(rows),
+            [[" ".join(x.split()) for x in row] for row in rows[: most and most + 1]],
+        )
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         self.lines.append("")
         for row in rows:
@@ -57,6 +63,11 @@ class Report:
                 for i, (c, w) in enumerate(zip(row, widths, strict=True))
             )
             self.item("  ".join(cells).rstrip())
+        self.more(count - len(rows))
+
+    def more(self, count: int) -> None:
+        if count:
+            self.item(f"and {count:,} more (--all lists them)")
 
     def weights(self, weights: Floats, most: int = 10) -> str:
         """The nonzero weights by name; of many, the largest."""
@@ -80,9 +91,13 @@ def level(value: float) -> str:
     return f"{round(value, 12) + 0.0:.4g}"
 
 
+def number_cell(value: float, digits: int = 4) -> str:
+    return f"{value:.{digits}g}".replace("inf", "∞").replace("nan", "-")
+
+
 def estimate_cells(value: float, error: float, low: float, high: float) -> list[str]:
     """An estimate, its standard error and its interval, with a dash for what is withheld."""
-    texts = [f"{x:.4g}".replace("inf", "∞").replace("nan", "-") for x in (value, error, low, high)]
+    texts = [*map(number_cell, (value, error, low, high))]
     return [*texts[:2], "-" if "-" in texts[2:] else " to ".join(texts[2:])]
 
 

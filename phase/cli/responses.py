@@ -16,22 +16,19 @@ from dynamics.util import Floats, counted, listed, shortened, write_table
 from ..studies import copies_for
 from .report import Report, as_data, estimate_cells, progress_bar, save, wrote
 from .starts import parse_start
-from .tasks import named_columns_of, task_named
+from .tasks import feature_names, named_columns_of, task_named
 
 MOST_LISTED = 10
 
 
 def report(options: Namespace) -> Report:
     tasks = _tasks(options)
-    features = options.features and [
-        x.strip() for word in options.features for x in word.split(",")
-    ]
     reading = {
         "columns": named_columns_of(options.column),
         "max_order": options.max_order,
         "sheet": options.sheet,
     }
-    study = dy.read_responses(options.file, features=features, task=tasks, **reading)
+    study = dy.read_responses(options.file, features=feature_names(options), task=tasks, **reading)
     first, out = study.tasks[0], Report(study.tasks[0])
     study.groups(options.by)  # an unknown column is refused before the work
     people = "1 person" if len(study.people) == 1 else f"{len(study.people):,} people"
@@ -171,8 +168,7 @@ def _describe_verdicts(
             ]
         )
     out.table(rows, texts=1)
-    if len(rows) <= len(shares.group):
-        out.item(f"and {len(shares.group) + 1 - len(rows):,} more (--all lists them)")
+    out.more(len(shares.group) + 1 - len(rows))
     out.lines += [""] * (len(rows) > 2)
     for k in range(1, len(rows) - 1):
         change = "has more than" if shares.difference[k] > 0 else "has fewer than"
@@ -202,5 +198,4 @@ def _list_changes(out: Report, found: ph.Verdicts, most: int | None) -> None:
     out.table(
         [["participant", "phase", "trial", "95% interval", "before", "after"], *rows], texts=2
     )
-    if len(rows) < len(abrupt):
-        out.item(f"and {len(abrupt) - len(rows):,} more (--all lists them)")
+    out.more(len(abrupt) - len(rows))

@@ -57,10 +57,11 @@ def report(options: Namespace) -> Report:
         f"{certificate(peaks[measures[0]], eta)} {_premise(out, setting, peaks, measures)}"
     )
 
-    stages, order = stages_of(run), ph.acquisition(run, options.criterion)
-    describe_stages(out, stages, 10**9 if options.all else MOST_STAGES, eta)
+    if not task.is_phonotactic:  # there, thousands of strings tie as the likeliest
+        describe_stages(out, stages := stages_of(run), 10**9 if options.all else MOST_STAGES, eta)
+        out.data["stages"] = {"first": stages.first, "changes": [*map(as_data, stages)]}
+    order = ph.acquisition(run, options.criterion)
     describe_acquisition(out, order, 10**9 if options.all else MOST_TIMES, eta)
-    out.data["stages"] = {"first": stages.first, "changes": [*map(as_data, stages)]}
     out.data["acquisition"] = order.columns()
 
     if options.plot or options.out:

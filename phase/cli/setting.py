@@ -12,29 +12,59 @@ from typing import Any
 import numpy as np
 
 import dynamics as dy
+from dynamics.transfer import learner_for, rearranged, shared_names
 from dynamics.util import Floats, checks, counted
 
+from .learner import describe_learner, has_floor, prior_of
 from .report import Report, as_data
 from .starts import parse_start
-from .tasks import read_task
+from .tasks import read_task, task_named, with_test
 
+DURATION = 20.0  # of pre-training
 DEMONSTRATION = np.array([6.0, -6.0, 0.0, 0.0])
 
 
 class Setting:
     def __init__(self, options: Namespace) -> None:
         self.options, words = options, list(options.start or [])
-        for typed in words, options.plasticity or []:
+        for typed in words, options.plasticity or [], options.features or []:
             if not options.file and len(typed) > 1 and os.path.isfile(typed[-1]):
                 options.file = typed.pop()  # the option has swallowed it
         self.task = self._task()
-        self.start_given = bool(words or options.start_file or options.start_sheet)
+        self.start_given = bool(
+            words or options.start_file or options.start_sheet or options.pretrain
+        )
         self.start = self._start(words)
-        floor = not options.signed if options.command == "fit" else options.nonnegative
         rho = options.plasticity and parse_start(
             self.task, options.plasticity, None, "--plasticity", rest=1.0
         )
-        self.learner = dy.MaxEnt(self._prior(), floor, rho)
+        self.learner = dy.MaxEnt(prior_of(options), has_floor(options), rho)
+        self.pretraining: dict[str, Any] = {}
+        if options.pretrain:
+            self._pretrain(
+                options.pretrain, DURATION if options.duration is None else options.duration
+            )
+        elif options.duration is not None:
+            raise ValueError("--duration is that of --pretrain, and there is none")
+
+    def _pretrain(self, name: str, duration: float) -> None:
+        """The start goes through the earlier task. Constraints that it lacks keep their weights."""
+        earlier = task_named(name, self.options)
+        theirs, ours = shared_names([earlier, self.task])
+        how: dict[str, Any] = {
+            "until": checks.positive(duration, "--duration", or_zero=True),
+            "start": rearranged(self.start, ours, theirs),
+            "learner": learner_for(earlier, self.learner, [self.task]),
+        }
+        is_shared = np.isin(ours, theirs)
+        self.start = np.where(
+            is_shared, dy.transferred_start(self.task, earlier, **how), self.start
+        )
+        self.pretraining = {
+            "task": name,
+            "duration": duration,
+            "carried_over": int(is_shared.sum()),
+        }
 
     def _task(self) -> dy.Task:
         options = self.options
@@ -45,12 +75,8 @@ class Setting:
                 raise ValueError("--column, --drop and --signs describe a FILE, and there is none")
             task = dy.examples.named(options.example or "four_candidates")
         else:
-            task = read_task(options.file, options, options.column, options.drop)
-        if options.test is None:
-            return task
-        if os.path.isfile(options.test):
-            return task.with_test(dy.read_pairs(options.test))
-        return task.with_test(options.test.replace("-", "_"))
+            task = read_task(options.file, options)
+        return task if options.test is None else with_test(task, options.test, options)
 
     def _start(self, words: list[str]) -> Floats:
         options, task = self.options, self.task
@@ -60,20 +86,6 @@ class Setting:
         if path := options.start_file or (options.start_sheet and options.file):
             base = task.weights(dy.read_weights(path, sheet=options.start_sheet or options.sheet))
         return parse_start(task, words, base)
-
-    def _prior(self) -> dy.GaussianPrior | None:
-        options = self.options
-        if options.prior_file:
-            if options.prior_sd is not None or options.prior_mean is not None:
-                raise ValueError("give --prior-file, or --prior-sd and --prior-mean, not both")
-            return dy.read_prior(options.prior_file, spread=options.prior_spread)
-        if options.prior_spread:
-            raise ValueError("--prior-spread describes a --prior-file, and there is none")
-        if options.prior_sd is not None:
-            return dy.GaussianPrior(options.prior_mean or 0.0, options.prior_sd)
-        if options.prior_mean is not None:
-            raise ValueError("--prior-mean needs --prior-sd")
-        return None
 
     @contextmanager
     def executor(self) -> Iterator[Any]:
@@ -108,7 +120,7 @@ class Setting:
 
     def report(self, *, start: bool = True, test: bool = True) -> Report:
         """A report that opens by saying what was read."""
-        task, options, prior = self.task, self.options, self.learner.prior
+        task, options = self.task, self.options
         source = (
             f"{options.file} ({task.layout} layout)"
             if options.file
@@ -139,19 +151,16 @@ class Setting:
             task.test.require_pairs()
             report.line("Test", repr(task.test))
             report.data["test"] = {"pairs": task.test.pair_count, **task.test.rules}
-        if prior is None:
-            penalty = "no prior"
-        elif options.prior_file:
-            covered = np.count_nonzero(prior.pull(task)[1])
-            penalty = f"a Gaussian prior on {covered} of {counted(len(task.constraints), 'weight')}"
-        else:
-            penalty = f"a Gaussian prior with mean {prior.mean:g} and sd {prior.sd:g}"
-        report.line(
-            "Weights", f"{'non-negative' if self.learner.nonnegative else 'signed'}, with {penalty}"
-        )
+        report.line("Weights", describe_learner(task, self.learner, options))
         if (rho := self.learner.rates(task)) is not None:
             report.line("Rates", f"plasticity {report.weights(rho)}")
             report.data["plasticity"] = rho
+        if before := self.pretraining:
+            share = f"{before['carried_over']:,} of {counted(len(task.constraints), 'constraint')}"
+            report.line(
+                "Before", f"{before['task']} until t = {before['duration']:g}; {share} carried over"
+            )
+            report.data["pretraining"] = before
         if start:
             report.line("Start", report.weights(self.start))
             report.data["start"] = self.start

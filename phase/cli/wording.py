@@ -133,9 +133,10 @@ def describe_stages(out: Report, stages: Stages, most: int, eta: float | None) -
 
 def describe_acquisition(out: Report, order: Acquisition, most: int, eta: float | None) -> None:
     """Inputs that are learned at about the same time share a line."""
-    out.heading(
-        f"When each input is learned for good (an overlap of {order.criterion:g} with the data):"
-    )
+    noun, goal = "input", f"an overlap of {order.criterion:g} with the data"
+    if out.task.is_phonotactic:
+        noun, goal = "word", f"a chance of {order.criterion:g} against an unattested form"
+    out.heading(f"When each {noun} is learned for good ({goal}):")
     names, times = np.array([*map(shortened, order.inputs)], object), order.lasting_time
 
     def line(label: str, chosen: np.ndarray) -> None:

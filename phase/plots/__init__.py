@@ -3,6 +3,7 @@
 from .acquisition import plot_acquisition, plot_weights
 from .curves import draw_curve, plot_curves, plot_envelope, plot_phases, plot_simulation
 from .explorer import NO_DISPLAY, Explorer, explore, has_display
+from .fits import plot_fit
 from .maps import draw_abruptness, draw_boundary, draw_safe_ball, plot_abruptness_map
 from .responses import plot_responses
 from .simplex import (
@@ -47,6 +48,7 @@ __all__ = [
     "plot_anatomy",
     "plot_curves",
     "plot_envelope",
+    "plot_fit",
     "plot_noise_curve",
     "plot_pair",
     "plot_phases",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -44,7 +45,7 @@ def plot_acquisition(
     Returns
     -------
     Figure
-        With two panels.
+        With two panels; or one, with a curve for each word, for a word list or stimuli.
 
     Examples
     --------
@@ -52,49 +53,59 @@ def plot_acquisition(
     >>> task = dy.examples.dutch_syllables()
     >>> figure = ph.plot_acquisition(dy.integrate(task, [10, 10, 10, 10, 0], until=300))
     """
-    found, stages, unit = acquisition(run, criterion), stages_of(run), time_unit(learning_rate)
-    sets = _alike(run, found)
+    found, unit = acquisition(run, criterion), time_unit(learning_rate)
+    sets, by_word = _alike(run, found), run.task.is_phonotactic
     named = sorted(sets[:MOST_NAMED], key=lambda members: found.lasting_time[members[0]])
-    ratios = [2.6, 0.25 * len(named) + 0.1]
-    curves, bars = canvas(ax, (6.8, sum(ratios) + 0.9), 2, 1, sharex=True, height_ratios=ratios)
-    others = [members[0] for members in sets[MOST_NAMED:][:MOST_GREY]]
+    if by_word:
+        panels = [canvas(ax, (6.8, 3.4))]
+    else:
+        ratios = [2.6, 0.25 * len(named) + 0.1]
+        panels = canvas(ax, (6.8, sum(ratios) + 0.9), 2, 1, sharex=True, height_ratios=ratios)
+    curves, others = panels[0], [members[0] for members in sets[MOST_NAMED:][:MOST_GREY]]
     curves.plot(found.times / unit, found.overlaps[:, others], color="0.85", lw=0.5)
     key = [curves.axhline(criterion, color="0.4", ls=":", lw=0.8, label="criterion")]
-    end, linear = run.times[-1], _linear_until(run)
-    for panel in curves, bars:
-        time_axis(panel, end, linear, learning_rate)
-    names = []
-    for k, (first, *rest) in enumerate(named):
-        name, overlap = found.inputs[first], found.overlaps[:, first]
-        names.append(
-            shortened(name, 20) + f" +{len(rest):,}" * bool(rest)
-            if len(stages.first) > 1
-            else "the input"
+    linear = _linear_until(run)
+    for panel in panels:
+        time_axis(panel, run.times[-1], linear, learning_rate)
+    names = [shortened(found.inputs[x], 20) + f" +{len(rest):,}" * bool(rest) for x, *rest in named]
+    names = names if by_word or len(run.task.input_names) > 1 else ["the input"]
+    for k, (name, members) in enumerate(zip(names, named, strict=True)):
+        overlap = found.overlaps[:, members[0]]
+        key += curves.plot(found.times / unit, overlap, label=name, gid="curve", **pen(k))
+    if not by_word:
+        _draw_changes(
+            panels, run, found, {x[0]: name for x, name in zip(named, names, strict=True)}, unit
         )
-        key += curves.plot(found.times / unit, overlap, label=names[-1], gid="curve", **pen(k))
-        changes = [change for change in stages if change.input == name]
-        times = np.array([change.time for change in changes])
-        dots: Style = {"ms": 3.5, "color": pen(k)["color"], "gid": "change"}
-        curves.plot(times / unit, np.interp(times, found.times, overlap), "o", **dots)
-        said = [stages.first[name], *(change.after for change in changes)]
-        _draw_stages(bars, k, np.array([0, *times, end]) / unit, said)
-    bars.set_yticks(range(len(names)), names, **literal("".join(names)))
-    bars.set_ylim(len(names) - 0.5, -0.5)
     curves.set_ylim(-0.02, 1.02)
-    label(curves, y="overlap with the data")
-    label(bars, title="likeliest output")
+    label(curves, y="preferred to an unattested form" if by_word else "overlap with the data")
     legend(curves, key, loc="center left", bbox_to_anchor=(1, 0.5))
     return curves.figure
+
+
+def _draw_changes(
+    panels: Any, run: Trajectory, found: Acquisition, names: dict[int, str], unit: float
+) -> None:
+    """Dots on the named inputs' curves where the likeliest output changes, and a bar for each."""
+    (curves, bars), stages = panels, stages_of(run)
+    for k, x in enumerate(names):
+        changes = [change for change in stages if change.input == found.inputs[x]]
+        times = np.array([change.time for change in changes])
+        dots: Style = {"ms": 3.5, "color": pen(k)["color"], "gid": "change"}
+        curves.plot(times / unit, np.interp(times, found.times, found.overlaps[:, x]), "o", **dots)
+        said = [stages.first[found.inputs[x]], *(change.after for change in changes)]
+        _draw_stages(bars, k, np.array([0, *times, run.times[-1]]) / unit, said)
+    bars.set_yticks(range(len(names)), [*names.values()], **literal("".join(names.values())))
+    bars.set_ylim(len(names) - 0.5, -0.5)
+    label(bars, title="likeliest output")
 
 
 def _alike(run: Trajectory, found: Acquisition) -> list[list[int]]:
     """The inputs whose curves look the same, in sets, with the most tokens first."""
     task, sets = run.task, defaultdict(list)
-    tokens = dict(
-        zip(
-            map(str, task.input_names), np.bincount(task.input_index, task.frequencies), strict=True
-        )
-    )
+    names, counts = task.input_names, np.bincount(task.input_index, task.frequencies)
+    if task.is_phonotactic:
+        names, counts = task.candidates, task.frequencies
+    tokens = dict(zip(map(str, names), counts, strict=True))
     samples = found.overlaps[:: max(len(found.times) // 30, 1)]
     coarse = np.round(samples * (1000 if len(found.inputs) <= MOST_NAMED else 20)).astype(int)
     for x in sorted(range(len(found.inputs)), key=lambda x: -tokens[found.inputs[x]]):

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dynamics.responses import ResponseFit, Study
-from dynamics.util import Ints, checks, counted, shortened
+from dynamics.util import Z_95, Ints, checks, counted, shortened
 
 from ..studies import (
     Blocks,
@@ -24,7 +24,6 @@ from ..studies import (
     running_mean,
     trials_within_phase,
 )
-from ..sweeps import Z_95
 from .style import COLOURS, Key, Panels, Style, canvas, label, legend, pen
 
 MOST_GROUPS, PANELS_IN_A_ROW = 24, 3

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from math import nan, sqrt
 
-Z_95 = 1.959963984540054
+from dynamics.util import Z_95
 
 
 def wilson_interval(k: float, n: float) -> tuple[float, float]:
