@@ -4,6 +4,7 @@ A *lane* is one learner's column in a block that steps together.
 """
 
 from .ensembles import ensemble
+from .harmony_coordinates import lane_measure
 from .scheduler import unfinished
 from .taylor_step import ORDER, TOLERANCE, Lanes, Problem, unpacked
 from .tuning import choose_engine, compiles_updates
@@ -16,6 +17,7 @@ __all__ = [
     "choose_engine",
     "compiles_updates",
     "ensemble",
+    "lane_measure",
     "unfinished",
     "unpacked",
 ]

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..model import Flow, MaxEnt, Scale, WeightSpace, model_of
-from ..solvers import DEFAULT_ATOL, DEFAULT_RTOL, Curves, Stepper, Work, output_times, sample
+from ..model import MaxEnt, Model, model_of
+from ..solvers import Curves, in_parts, output_times
 from ..tasks import Starts, Task
-from ..util import Floats, Ints, Workers, checks, run_jobs
-from .euler_transform import euler_transform_for
-from .scheduler import Engine, unfinished
-from .taylor_step import Lanes, Problem, unpacked
+from ..util import Array, Floats, Workers, checks
+from .follower import Follower
 from .tuning import choose_engine
+
+FEW_TIMES = 8
 
 
 def ensemble(
@@ -59,46 +60,57 @@ def ensemble(
     """
     model = model_of(task, learner)
     rows, reported = model.starts(starts), output_times(times, until)
-    checks.affordable(rows.size * len(reported), "this ensemble")
-    engine = choose_engine(model, len(rows), compiled, outputs=len(reported))
-    states = model.states(rows)
-    jobs = engine.jobs(len(rows), 5) if engine else [slice(k, k + 1) for k in range(len(rows))]
-    work = partial(_follow, model.compact, model.scale, engine, reported)
-    threads = engine is not None and engine.threaded and len(jobs) > 1
-    paths = run_jobs(work, (states[job] for job in jobs), executor, threads=threads)
-    weights = np.empty((len(rows), len(reported), rows.shape[1]))
-    for job, path in zip(jobs, paths, strict=True):
-        weights[job] = model.weights(path, rows[job, None])
-    return Curves(reported, weights, model)
+    engine = choose_engine(model, len(rows), compiled)
+    return Ensemble(
+        model, rows.copy(), Follower(model.compact, model.scale, engine, reported), executor
+    )
 
 
-def _follow(
-    flow: Flow, scale: Scale, engine: Engine | None, times: Floats, states: Floats
-) -> Floats:
-    """States by start, time and dimension."""
-    paths = np.repeat(states[:, None], len(times), axis=1)
-    done = () if engine is None else _on_lanes(engine, scale, times, paths)
-    later = times > 0
-    for lane in np.setdiff1d(np.arange(len(states)), done) if later.any() else ():
-        stepper = Stepper(WeightSpace(flow), scale, None, DEFAULT_RTOL, DEFAULT_ATOL, Work())
-        solved = stepper.steps(states[lane], 0, times[-1])
-        paths[lane, later] = sample(list(solved), times[later]).T
-    return paths if flow.floor is None else np.maximum(paths, 0)
+class Ensemble(Curves):
+    """`Curves` that stay as the lanes left them until the weights are asked for.
 
+    Writing out many states costs more than finding them. So a large job at many times keeps only
+    its log-odds, and is followed again if more is wanted.
+    """
 
-def _on_lanes(engine: Engine, scale: Scale, times: Floats, paths: Floats) -> Ints:
-    """Fills in the paths that are not too stiff for lanes, and says which those are."""
-    flow, going, origins = engine.coordinates.flow, np.arange(len(paths)), paths[:, 0].T.copy()
-    metric = np.float64(engine.coordinates.least_gain)  # errors need only a rough length
-    euler = euler_transform_for(engine.coordinates, scale, times, engine.compiled)
-    rows = Lanes(
-        engine.coordinates.from_states(origins), np.zeros(len(paths)), np.ones(len(paths)), ()
-    ).packed()
-    for k, gap in enumerate(np.diff(times, prepend=0.0)):
-        if gap > 0:
-            unpacked(rows, flow).live[:] = 1
-            engine.run(Problem(flow, scale, float(times[k]), metric, None, euler), rows)
-            if (stiff := unfinished(rows, flow)).size:
-                going, rows, origins = (np.delete(x, stiff, -1) for x in (going, rows, origins))
-        paths[going, k] = engine.coordinates.to_states(unpacked(rows, flow).state, origins).T
-    return going
+    def __init__(self, model: Model, starts: Floats, follower: Follower, executor: Workers) -> None:
+        vars(self).update(times=follower.times, model=model, _starts=starts, _follower=follower)
+        is_large = len(self.times) > FEW_TIMES and follower.engine and follower.engine.compiled
+        is_linear = model.task.test.pair_count and not (model.flow.hidden or model.flow.floor)
+        if is_large and is_linear and executor is None:
+            d = follower.coordinates.measure(model.measure("log_odds")).d  # type: ignore[union-attr]
+            vars(self)["log_odds"] = self._followed(None, d[None])[..., 0]
+        else:
+            vars(self)["_paths"] = self._followed(executor, None)
+
+    _starts: Floats
+    _follower: Follower
+
+    def _followed(self, executor: Workers, readout: Floats | None) -> Floats:
+        return self._follower.follow(self.model.states(self._starts), readout, executor)
+
+    @cached_property
+    def _paths(self) -> Floats:
+        return self._followed(None, None)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Each is its start, plus a linear function of how far its lane has moved."""
+        model, starts, coordinates = self.model, self._starts, self._follower.coordinates
+        checks.affordable(starts.size * len(self.times), "this ensemble's weights")
+        moves = self._paths - coordinates.from_states(model.states(starts).T).T[:, None]
+        if coordinates.back is None and model.basis is None:
+            weights = model.moved(moves)
+        else:
+            weights = np.tensordot(
+                moves, model.moved(coordinates.states(np.eye(moves.shape[2])).T), 1
+            )
+        weights[:, self.times == 0] = 0
+        weights += starts[:, None]
+        return weights if model.flow.floor is None else np.maximum(weights, 0, out=weights)
+
+    def _read(self, read: Callable[[Floats], Array]) -> Floats:
+        return in_parts(self.model, self._paths, read, self._follower.coordinates.states)
+
+    def __repr__(self) -> str:
+        return f"Curves(times=<{self.times.shape} array>, starts={len(self._starts)})"

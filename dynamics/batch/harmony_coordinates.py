@@ -5,13 +5,13 @@ With few candidates, ḣ = CᵀC (p⁺ − p) takes one matrix product where the
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..model import Flow, LogOdds, Measure, Model
-from ..util import Array, Floats
+from ..model import Flow, LogOdds, Measure, Model, linear_production
+from ..util import Array, Floats, is_sparse
 
 MAX_CONDITION = 1e4  # rounding in the harmonies reaches the weights magnified by this
 
@@ -50,6 +50,10 @@ class Coordinates(NamedTuple):
     def from_states(self, states: Floats) -> Floats:
         return states if self.forth is None else self.forth @ states
 
+    def states(self, lanes: Floats) -> Floats:
+        """Up to directions that change no probability."""
+        return lanes if self.back is None else self.back @ lanes
+
     def to_states(self, lanes: Floats, origins: Floats) -> Floats:
         if self.back is None:
             return lanes
@@ -77,7 +81,7 @@ def lane_coordinates(model: Model) -> Coordinates:
 def _choose(model: Model) -> Coordinates:
     flow = model.compact
     r, n = flow.scores.shape
-    if model.task.test.held_out or not model.plain or n > 1.25 * r + 1:
+    if model.task.test.held_out or not model.plain or is_sparse(flow.scores) or n > 1.25 * r + 1:
         return Coordinates(flow)
     sizes = np.linalg.svd(flow.scores, compute_uv=False)
     least = sizes[sizes >= sizes[0] * 1e-14].min()
@@ -87,3 +91,11 @@ def _choose(model: Model) -> Coordinates:
     in_harmonies = flow._replace(scores=HarmonyScores(forth @ flow.scores))
     back = np.linalg.pinv(forth, rtol=1e-14)
     return Coordinates(in_harmonies, forth, back, sizes[0] / least, 1 / sizes[0])
+
+
+def lane_measure(model: Model, name: str) -> Any:
+    """A measure as lanes read it, from the series of their steps."""
+    coordinates, measure = lane_coordinates(model), model.measure(name)
+    if name == "production" and not is_sparse(model.compact.scores):
+        return linear_production(model.layout, coordinates.flow, measure.gain)
+    return coordinates.measure(measure)

@@ -13,9 +13,10 @@ import numpy as np
 from ..model import expand
 from ..util import Array, Floats
 from ..util.jax_settings import own_settings
+from .dense_output import Backend, Schedule, follow_block
 from .harmony_coordinates import HarmonyScores
-from .mixed_precision import expand_in_mixed_precision
-from .taylor_step import Lanes, Problem, taylor_step, unpacked
+from .mixed_precision import narrow
+from .taylor_step import ORDER, Lanes, Problem, taylor_step, unpacked
 from .xla_options import Pretransposed, as_one_kernel, compiler_options
 
 
@@ -32,12 +33,8 @@ def _steps(problem: Problem, lanes: Lanes, count: int) -> Lanes:
         return (loop[0] < count) & (loop[1].live.max() > 0)
 
     def one_step(loop: tuple[Array, Lanes]) -> tuple[Array, Lanes]:
-        (taken, lanes), unit = loop, problem.euler and problem.euler.unit
-        if unit is None:
-            series = expand(problem.flow, lanes.state, problem.order)
-        else:
-            series = expand_in_mixed_precision(problem.flow, lanes.state, problem.order, unit)
-        return taken + 1, taylor_step(problem, lanes, series)
+        taken, lanes = loop
+        return taken + 1, taylor_step(problem, lanes, expand(problem.flow, lanes.state, ORDER))
 
     return jax.lax.while_loop(unfinished, one_step, (0, lanes))[1]
 
@@ -54,14 +51,17 @@ def _step_and_refill(
     return lanes.packed().T, _Block(rows, jnp.where(ended, 0, taken), block.next_row + ranks[-1])
 
 
+def _pretransposed(problem: Problem) -> Problem:
+    if isinstance(scores := problem.flow.scores, HarmonyScores):
+        return problem
+    return problem._replace(flow=problem.flow._replace(scores=Pretransposed(scores, scores.T)))
+
+
 def _run_queue(
     problem: Problem, queue: Array, size: Array, most_steps: Array, width: int, fused: bool
 ) -> Array:
     """Steps each of the first `size` rows of `queue`, until it ends or has taken `most_steps`."""
-    if not isinstance(scores := problem.flow.scores, HarmonyScores):
-        problem = problem._replace(
-            flow=problem.flow._replace(scores=Pretransposed(scores, scores.T))
-        )
+    problem = _pretransposed(problem)
     if fused:  # such a step is so quick that it pays to refill only after every other one
         advance = as_one_kernel(partial(_step_and_refill, 2), problem, most_steps)
     else:
@@ -76,10 +76,43 @@ def _run_queue(
     return jax.lax.while_loop(lambda loop: loop[1].rows.min() < size, advance_and_store, first)[0]
 
 
+def _store(array: Array, k: Array, entry: Array) -> Array:
+    return array.at[k].set(entry)
+
+
+def _follow_blocks(
+    problem: Problem, schedule: Schedule, blocks: Array, size: Array, mixed: bool, fused: bool
+) -> Array:
+    backend = Backend(jax.lax.while_loop, _store, narrow if mixed else None)
+
+    def one_block(problem: Problem, schedule: Schedule, states: Array) -> Array:
+        return follow_block(problem, schedule, backend, states)
+
+    follow = (as_one_kernel if fused else partial)(one_block, _pretransposed(problem), schedule)
+    found = jnp.empty((len(blocks), *jax.eval_shape(follow, blocks[0]).shape))
+    return jax.lax.fori_loop(0, size, lambda k, found: found.at[k].set(follow(blocks[k])), found)
+
+
 @cache
-def _compiled(fused: bool) -> Callable[..., Array]:
-    run = partial(_run_queue, fused=fused)
-    return jax.jit(run, static_argnums=4, compiler_options=compiler_options(fused))
+def _compiled(function: Callable[..., Array], fused: bool, *static: int) -> Callable[..., Array]:
+    options = compiler_options(fused)
+    return jax.jit(partial(function, fused=fused), static_argnums=static, compiler_options=options)
+
+
+def follow_on_jax(
+    problem: Problem,
+    schedule: Schedule,
+    mixed: bool,
+    blocks: Floats,
+    capacity: int,
+    fused: bool,
+) -> Floats:
+    """`follow_block` on each. If `mixed`, the later terms are in single precision."""
+    padded = np.empty((capacity, *blocks.shape[1:]))
+    padded[: len(blocks)] = blocks
+    with own_settings():
+        found = _compiled(_follow_blocks, fused, 4)(problem, schedule, padded, len(blocks), mixed)
+        return np.asarray(found)[: len(blocks), : schedule.count]
 
 
 def advance_on_jax(
@@ -90,4 +123,6 @@ def advance_on_jax(
     queue = np.zeros((capacity, len(rows)))
     queue[:size] = rows.T
     with own_settings():
-        return np.asarray(_compiled(fused)(problem, queue, size, count, width))[:size].T
+        return np.asarray(_compiled(_run_queue, fused, 4)(problem, queue, size, count, width))[
+            :size
+        ].T

@@ -11,7 +11,6 @@ import numpy as np
 
 from ..model import Expansion, Flow, Scale, expand
 from ..util import Array, antiderivative, inverse_step, namespace, norms, polynomial
-from .euler_transform import EULER_ORDER, EulerTransform
 
 ORDER = 8  # of the velocity's series
 TOLERANCE = 1e-8  # on the series' last term, as a share of the speed
@@ -55,64 +54,61 @@ class Problem(NamedTuple):
     scale: Scale
     until: float
     metric: Array  # gives a velocity's length in weight space: a matrix, or roughly one number
-    observer: Observer | None = None
-    euler: EulerTransform | None = None  # only where there is no observer and no floor
+    observer: Any = None  # an `Observer`, in a sweep
 
     def speed(self, velocity: Array) -> Array:
         if self.metric.ndim:
             return norms(self.metric @ velocity)
         return self.metric * norms(velocity)
 
-    @property
-    def order(self) -> int:
-        return ORDER if self.euler is None else EULER_ORDER
+
+def error_allowed(problem: Problem, series: Expansion, tolerance: float) -> Array:
+    return tolerance * problem.speed(series.velocity[0]) + problem.scale.rounding() + 1e-300
 
 
-def taylor_step(problem: Problem, lanes: Lanes, series: Expansion) -> Lanes:
-    """Advance each live lane as far as its series can be trusted."""
-    _, scale, until, _, observer, euler = problem
-    xp, velocity, tracked = namespace(lanes.state), series.velocity, lanes.tracked
-    tolerance = TOLERANCE if euler is None else euler.tolerance
-    allowed = tolerance * problem.speed(velocity[0]) + scale.rounding() + 1e-300
+def longest_step(problem: Problem, series: Expansion, time: Array) -> Array:
+    """However well the series converges: to the end, or until a candidate rises from far below."""
+    xp = namespace(time)
     most = xp.maximum(series.choices.inverse_step(), 1 / LONGEST)
     if series.parses is not None:
         most = xp.maximum(most, series.parses.inverse_step())
-    if observer is not None:
-        seen, allowed = observer.observe(series, lanes, allowed)
-    remaining = until - lanes.time
-    safe = xp.minimum(1 / most, remaining) * lanes.live
+    return xp.minimum(1 / most, problem.until - time)
+
+
+def trusted_step(problem: Problem, series: Expansion, longest: Array, allowed: Array) -> Array:
+    """As far as the series can be trusted, and not past a kink."""
     sizes = [problem.speed(term) for term in series.gradient[-2:]]
-    length = xp.minimum(safe, 1 / inverse_step(sizes, allowed, problem.order))
-    if observer is not None:
-        length = observer.shorten(seen, length, allowed)
-
-    path = antiderivative(lanes.state, velocity)
-    if euler is not None:
-        length, state = euler.step(problem.speed, path, length, safe, allowed)
-    elif series.free is not None:
-        length = _before_kink(series, path, length, allowed / 100, scale)
-        state = xp.maximum(polynomial(path, length), 0)
-    else:
-        state = polynomial(path, length)
-    finished = length >= remaining
-    time = xp.where(finished, until, lanes.time + length)
-    if observer is not None:
-        after = Lanes(state, time, lanes.live, tracked)
-        speed = problem.speed(polynomial(velocity, length))
-        tracked, may_stop = observer.record(seen, lanes, after, length, speed)
-        finished = finished | may_stop
-    return Lanes(state, time, xp.where(finished, 0.0, lanes.live), tuple(tracked))
+    order = len(series.gradient) - 1
+    length = namespace(longest).minimum(longest, 1 / inverse_step(sizes, allowed, order))
+    if series.free is None:
+        return length
+    return _before_kink(series, length, allowed / 100, problem.scale)
 
 
-def _before_kink(
-    series: Expansion, path: list[Array], length: Array, slack: Array, scale: Scale
-) -> Array:
+def taylor_step(problem: Problem, lanes: Lanes, series: Expansion) -> Lanes:
+    """Advance each live lane by one step, and let the observer see it."""
+    xp, until, observer = namespace(lanes.state), problem.until, problem.observer
+    seen, allowed = observer.observe(series, lanes, error_allowed(problem, series, TOLERANCE))
+    longest = longest_step(problem, series, lanes.time) * lanes.live
+    length = observer.shorten(seen, trusted_step(problem, series, longest, allowed), allowed)
+    state = polynomial(antiderivative(lanes.state, series.velocity), length)
+    state = state if series.free is None else xp.maximum(state, 0)
+    finished = length >= until - lanes.time
+    after = Lanes(state, xp.where(finished, until, lanes.time + length), lanes.live, lanes.tracked)
+    speed = problem.speed(polynomial(series.velocity, length))
+    tracked, may_stop = observer.record(seen, lanes, after, length, speed)
+    return after._replace(
+        live=xp.where(finished | may_stop, 0.0, lanes.live), tracked=tuple(tracked)
+    )
+
+
+def _before_kink(series: Expansion, length: Array, slack: Array, scale: Scale) -> Array:
     """Shorten the step, so that no free weight passes 0 and no held one's gradient turns.
 
     Each such margin is bounded below by a parabola, and the step ends at the parabola's root.
     That cannot skip a brief dip, and it closes in on a kink quadratically. The slack lets it land.
     """
-    xp = namespace(length)
+    xp, path = namespace(length), antiderivative(series.weights, series.velocity)
     pushes = [slack - series.gradient[0], *(-term for term in series.gradient[1:]), 0.0]
     heights = [path[0] + slack / scale.steepness, *path[1:]]
     a, b, c, *rest = (xp.where(series.free, x, y) for x, y in zip(heights, pushes, strict=True))
@@ -131,7 +127,7 @@ def advance_on_numpy(problem: Problem, rows: Array, count: int) -> Array:
     lanes = unpacked(rows, problem.flow)
     with np.errstate(all="ignore"):  # a lane that overflows is found, and solved another way
         for _ in range(count):
-            lanes = taylor_step(problem, lanes, expand(problem.flow, lanes.state, problem.order))
+            lanes = taylor_step(problem, lanes, expand(problem.flow, lanes.state, ORDER))
             if not lanes.live.any():
                 break
     return lanes.packed()

@@ -28,13 +28,12 @@ def choose_engine(
     compiled: bool | None,
     *,
     measure: Measure | None = None,
-    outputs: int = 1,
     whole_job: int | None = None,
 ) -> Engine | None:
     """The engine for `count` starts, or None if they are better solved one at a time.
 
-    A sweep gives its `measure`, and an ensemble its number of `outputs`. `whole_job` is the number
-    of starts over all the caller's calls, if it knows that.
+    A sweep gives its `measure`. `whole_job` is the number of starts over all the caller's calls,
+    if it knows that.
     """
     if is_sparse(model.flow.scores) or _height(model.flow, measure) > MAX_HEIGHT:
         return None
@@ -47,9 +46,7 @@ def choose_engine(
             else whole_job * steps * max(height, 8) >= COMPILING_COST
         )
     if compiled is None:
-        # Lanes stop at every output, while a single solve interpolates, which wins on a large task.
-        interpolates = outputs > 100 and model.compact.scores.shape[1] > 1000
-        if count <= (MOST_ON_NUMPY if interpolates else MOST_SINGLY):
+        if count <= MOST_SINGLY:
             return None
         compiled = count > MOST_ON_NUMPY or count * height > COMPILING_COST
 
@@ -75,7 +72,7 @@ def choose_engine(
 
 def _compiled_block(flow: Flow, height: int, measure: Measure | None) -> tuple[int, int, bool]:
     """Lanes in a block, lanes in a job, and whether a step is one kernel."""
-    capacity = int(np.clip(50_000 // height, 128, 8192))
+    capacity = int(np.clip(200_000 // height, 128, 8192))
     if jax_is_usable():
         from . import xla_options
 
@@ -85,8 +82,17 @@ def _compiled_block(flow: Flow, height: int, measure: Measure | None) -> tuple[i
         # A fused kernel cannot scatter, and multiplies well only up to these sizes.
         sets = measure.items.parses if isinstance(measure, Accuracy) else None
         scatters = flow.hidden or isinstance(flow.inputs, Ragged) or isinstance(sets, Ragged)
-        if height <= 128 and not scatters and xla_options.can_fuse():
-            return (64 if height <= 4 else 32 if height <= 32 else 24), capacity, True
+        if (
+            max(flow.scores.shape) <= 128
+            and height <= 512
+            and not scatters
+            and xla_options.can_fuse()
+        ):
+            return (
+                (64 if height <= 4 else 32 if height <= 8 else 24 if height <= 128 else 16),
+                capacity,
+                True,
+            )
     # A wider block of a sweep would outgrow the cache, with too few scores to gain by sharing them.
     if measure is not None and height > 2500 and flow.scores.shape[0] <= 24:
         return 4, capacity, False

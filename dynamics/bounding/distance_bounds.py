@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..model import LogOdds, MaxEnt, Model, WeightSpace, model_of
+from ..model import LogOdds, MaxEnt, Model, WeightSpace, mean_distance, model_of
 from ..tasks import Start, Task
 from ..util import Result, checks
 from .smoothness import Smoothness, require_certifiable, smoothness
@@ -148,7 +148,7 @@ def bounds(task: Task, distance: float, *, learner: MaxEnt | None = None) -> Bou
     else:
         rate_gap, (ratio, why) = d * constants.beta * delta, _peak_ratio(model, constants, d, delta)
         refused = {"peak_ratio": why} if why else {}
-    accuracy_gap = float(model.measure("accuracy").gain) * delta
+    accuracy_gap = mean_distance(model.layout, model.reduced(model.layout.items)) / 4 * delta
     return Bounds(delta, d * delta, accuracy_gap, rate_gap, ratio, refused)
 
 

@@ -3,6 +3,7 @@
 Nothing here steps through time. The same code runs on NumPy and on JAX.
 """
 
+from .ceilings import Ceiling
 from .curvature import curvature, curvature_root, is_wide
 from .equation import Expansion, Floor, Flow, Prior
 from .groups import Groups, Ragged, runs_of
@@ -23,14 +24,15 @@ from .measures import (
     Measure,
     Reading,
     forced_choice_measure,
+    mean_distance,
     read_along,
     read_still,
     sorted_sides,
 )
 from .model import RTOL, MeasuredFlow, Model, Scale, model_of
-from .production import right_candidates
+from .production import linear_production, right_candidates
 from .replicator import Replicator, WeightRecovery, replicator_of
-from .series import expand, extend
+from .series import expand, extend, next_term
 from .softmax import MOST_CLIMB, NEGLIGIBLE, Softmax
 from .vector_field import COORDINATES, VectorField, vector_field
 from .weight_space import WeightSpace
@@ -42,6 +44,7 @@ __all__ = [
     "NEGLIGIBLE",
     "RTOL",
     "Accuracy",
+    "Ceiling",
     "Expansion",
     "Floor",
     "Flow",
@@ -72,7 +75,10 @@ __all__ = [
     "forced_choice_measure",
     "is_wide",
     "layout_of",
+    "linear_production",
+    "mean_distance",
     "model_of",
+    "next_term",
     "per_constraint",
     "read_along",
     "read_still",

@@ -10,8 +10,19 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from ..tasks import Side, pair_up
-from ..util import Array, Floats, Ints, distinct_rows, is_sparse, namespace, norms, squared_norms
-from .equation import Expansion
+from ..util import (
+    Array,
+    Floats,
+    Ints,
+    distinct_rows,
+    is_sparse,
+    namespace,
+    norms,
+    padded,
+    squared_norms,
+)
+from .ceilings import Ceiling, error_gains, spectral_gain
+from .equation import Expansion, Flow
 from .groups import Groups, runs_of
 from .layout import Layout
 from .pair_convolution import PairBlock
@@ -88,23 +99,27 @@ class Accuracy(NamedTuple):
     convolved: tuple[PairBlock, ...]  # blocks with too many pairs to list
     gain: Array
 
+    def _differences(self, h: Array) -> Array:
+        if self.right is None:
+            return h
+        if self.right.ndim == 1:
+            return h[self.right] - h[self.wrong]
+        rights = len(self.right)  # which come first, and meet every other item
+        return (h[:rights, None] - h[None, rights:]).reshape(len(self.weight), h.shape[1])
+
     def read(self, at: Motion) -> Reading:
-        xp = namespace(at.weights)
-        harmonies = self.items.harmonies(at)
-        x, *dx = (
-            h if self.right is None else h[self.right] - h[self.wrong]
-            for h in (harmonies.value, *harmonies.rate)
-        )
+        xp, harmonies = namespace(at.weights), self.items.harmonies(at)
+        x, *dx = map(self._differences, (harmonies.value, *harmonies.rate))
         sign = xp.where(x > 0, 1, -1).astype(x.dtype)  # abs and sign have wrong derivatives at 0
         small = xp.exp(-sign * x)
         large = 1 / (1 + small)
-        # With s = logistic(x) and bend = s (1 − s): ṡ = bend ẋ, and d(bend)/dt = (1 − 2s) ṡ.
-        bend, tilt = [small * large * large], [sign * (small - 1) * large]
+        # With s = logistic(x) and u = s − ½: ṡ = bend ẋ, where bend = s (1 − s) = ¼ − u².
+        bend, u = [small * large * large], [sign * (1 - small) * large / 2]
         ds: list[Array] = []
         for k in range(len(dx)):
             if k:
-                bend.append(_product_term(tilt, ds) * (1 / k))
-                tilt.append(ds[-1] * (-2 / k))
+                u.append(ds[-1] * (1 / k))
+                bend.append(-_square_term(u))
             ds.append(_product_term(bend, dx[: k + 1]))
         series = [self.weight @ term for term in (xp.where(x > 0, large, small * large), *ds)]
         logits = [*harmonies.logits, Reading(x, dx)]
@@ -133,6 +148,13 @@ def _product_term(a: list[Array], b: list[Array]) -> Array:
     return sum((x * y for x, y in zip(a[1:], b[-2::-1], strict=True)), a[0] * b[-1])
 
 
+def _square_term(a: list[Array]) -> Array:
+    """Likewise of a square, in half the products."""
+    half = len(a) // 2
+    twice = 2 * _product_term(a[:half], a[-half:])
+    return twice + a[half] * a[half] if len(a) % 2 else twice
+
+
 def sorted_sides(layout: Layout) -> tuple[Side, Side, Groups]:
     """The test's sides with items renumbered in sorted order, and each item's columns."""
     layout.test.require_pairs()
@@ -157,26 +179,55 @@ def forced_choice_measure(name: str, layout: Layout, scores: Array) -> Measure:
         return LogOdds(d, np.linalg.norm(d))
 
     right, wrong = (_without_twins(side, layout.twins) for side in (right, wrong))
-    rights, wrongs = np.bincount(right.blocks), np.bincount(wrong.blocks)
-    too_many = rights * wrongs > MOST_LISTED * (rights + wrongs)
-    i, j, weight = pair_up(right.within(~too_many), wrong.within(~too_many))
-    blocks = (np.arange(len(too_many)) == block for block in np.flatnonzero(too_many))
-    convolved = tuple(PairBlock(right.within(block), wrong.within(block)) for block in blocks)
+    (i, j, weight), convolved = _listed(right, wrong)
     if hidden:
-        distance = _loose_gain(scores)
+        gain = _loose_gain(scores) / 4
     else:
-        distance = float(weight @ distances_between(scores, i, j)) + sum(
-            _spread(scores, c) for c in convolved
-        )
-    gain, size = np.float64(distance / 4), len(i) * scores.shape[0]
+        gain = min(mean_distance(layout, scores) / 4, spectral_gain(scores, right, wrong))
+    gain, size = np.float64(gain), len(i) * scores.shape[0]
+    if not (hidden or convolved or right.blocks[-1]) and len(i) >= len(right.items) + len(
+        wrong.items
+    ):
+        both = Items(scores[:, np.append(right.items, wrong.items)].T, None)
+        return Accuracy(both, right.items[:, None], None, weight, (), gain)
     if hidden or convolved or is_sparse(scores) or size > min(50 * scores.shape[1] + 10**4, 10**7):
-        return Accuracy(items, _padded(i), _padded(j), _padded(weight), convolved, gain)
+        return Accuracy(items, padded(i), padded(j), padded(weight), convolved, gain)
     # With few dimensions one product beats picking out harmonies, and like pairs count once.
     differences = (scores[:, i] - scores[:, j]).T
     if len(i) > 1000:
         differences, kind = np.unique(differences, axis=0, return_inverse=True)
         weight = np.bincount(kind, weight)
-    return Accuracy(Items(_padded(differences.T).T, None), None, None, _padded(weight), (), gain)
+    return Accuracy(Items(padded(differences.T).T, None), None, None, padded(weight), (), gain)
+
+
+def accuracy_ceiling(layout: Layout, flow: Flow, scores: Array, gain: Array) -> Ceiling:
+    """A pair's slope is at most p_wrong / p_right, and a small gradient leaves p near to p⁺."""
+    right, wrong, _ = sorted_sides(layout)
+    if layout.test.held_out or (rows := error_gains(flow)) is None:
+        return Ceiling(gain)
+    sizes, shares = norms(rows.T), flow.training[:, 0]
+    if shares[wrong.items].any() or not shares[right.items].all():
+        return Ceiling(gain)
+    slope = mean_distance(layout, scores) * sizes[wrong.items].max() / shares[right.items].min()
+    return Ceiling(gain, slope, (sizes[right.items] / shares[right.items]).max())
+
+
+def _listed(right: Side, wrong: Side) -> tuple[tuple[Ints, Ints, Floats], tuple[PairBlock, ...]]:
+    """The pairs, and the blocks that have too many to list."""
+    rights, wrongs = np.bincount(right.blocks), np.bincount(wrong.blocks)
+    too_many = rights * wrongs > MOST_LISTED * (rights + wrongs)
+    blocks = (np.arange(len(too_many)) == block for block in np.flatnonzero(too_many))
+    convolved = tuple(PairBlock(right.within(block), wrong.within(block)) for block in blocks)
+    return pair_up(right.within(~too_many), wrong.within(~too_many)), convolved
+
+
+def mean_distance(layout: Layout, scores: Array) -> float:
+    """D, the mean of ‖Δc‖ over the test's pairs, or a little more."""
+    sides = (_without_twins(side, layout.twins) for side in sorted_sides(layout)[:2])
+    (i, j, weight), convolved = _listed(*sides)
+    return float(weight @ distances_between(scores, i, j)) + sum(
+        _spread(scores, c) for c in convolved
+    )
 
 
 def _without_twins(side: Side, twins: Ints) -> Side:
@@ -184,13 +235,6 @@ def _without_twins(side: Side, twins: Ints) -> Side:
         return side
     kind, firsts = distinct_rows(side.blocks, twins[side.items])
     return Side(side.items[firsts], np.bincount(kind, side.weights), side.blocks[firsts])
-
-
-def _padded(per_pair: Array) -> Array:
-    """Pairs of no weight round the count up, so that similar tests share compiled code."""
-    count = per_pair.shape[-1]
-    spare = np.zeros((*per_pair.shape[:-1], -count % 2 ** max(count.bit_length() - 3, 0)), int)
-    return np.concatenate([per_pair, spare], axis=-1)
 
 
 def _loose_gain(scores: Array) -> float:

@@ -9,11 +9,12 @@ import numpy as np
 
 from ..tasks import Start, Starts, Task
 from ..util import EPS, Array, Floats, checks, is_sparse
+from .ceilings import Ceiling
 from .equation import Floor, Flow, Prior
 from .layout import layout_of
 from .learners import MaxEnt, check_floor
-from .measures import MEASURE_NAMES, Measure, forced_choice_measure
-from .production import production_measure, right_candidates
+from .measures import MEASURE_NAMES, Measure, accuracy_ceiling, forced_choice_measure
+from .production import production_ceiling, production_measure, right_candidates
 
 RTOL = 3e-14  # just above the least that SciPy accepts
 
@@ -39,6 +40,7 @@ class MeasuredFlow(NamedTuple):
     flow: Flow
     scale: Scale
     measure: Measure
+    ceiling: Ceiling
 
 
 class Model:
@@ -54,6 +56,7 @@ class Model:
         self.task, self.learner, self.layout, self.flow = task, learner, layout, layout.flow
         self.basis: Floats | None = None
         self._measures: dict[str, Measure] = {}
+        self._measured: dict[str, MeasuredFlow] = {}
         self.plasticity = rho = learner.rates(task)
         self.stretch: Floats | None = None  # weights per unit of the state
         steepness, stiffness = layout.steepness, np.zeros(1)
@@ -185,7 +188,17 @@ class Model:
         return MEASURE_NAMES
 
     def measured(self, name: str) -> MeasuredFlow:
-        return MeasuredFlow(self.compact, self.scale, self.measure(name))
+        if name not in self._measured:
+            measure, layout = self.measure(name), self.layout
+            ceiling = Ceiling(measure.gain)
+            if name == "production":
+                ceiling = production_ceiling(layout, self.flow, measure.gain)
+            elif name == "accuracy":
+                ceiling = accuracy_ceiling(
+                    layout, self.flow, self.reduced(layout.items), measure.gain
+                )
+            self._measured[name] = MeasuredFlow(self.compact, self.scale, measure, ceiling)
+        return self._measured[name]
 
 
 def model_of(

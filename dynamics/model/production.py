@@ -6,13 +6,18 @@ P_x is a forced choice between two sets, an input's right candidates and all its
 
 from __future__ import annotations
 
+from copy import copy
+from typing import NamedTuple
+
 import numpy as np
 
 from ..tasks import Side, pair_up
 from ..util import Array, Floats, Ints, distinct_rows, is_sparse, norms, numbered
+from .ceilings import Ceiling, error_gains
+from .equation import Expansion, Flow
 from .groups import Table, as_table, runs_of
 from .layout import Layout
-from .measures import Accuracy, Items, distances_between
+from .measures import Accuracy, Items, Reading, distances_between
 
 MOST_PAIRS = 2_000_000  # to measure one by one for the ceiling
 
@@ -64,3 +69,52 @@ def _reach(scores: Array, sets: Ints) -> Floats:
     right, rest = (np.flatnonzero(sets % 2 == side) for side in (0, 1))
     i, j, _ = pair_up(*(Side(x, np.ones(len(x)), sets[x] // 2) for x in (right, rest)))
     return runs_of(sets[i]).max(distances_between(scores, i, j)[:, None])[:, 0]
+
+
+def production_ceiling(layout: Layout, flow: Flow, gain: Array) -> Ceiling:
+    """P (1 − P) is at most 1 − P, which a small gradient leaves small if no error is ever heard."""
+    is_right, shares = right_candidates(layout)
+    is_wrong = ~is_right & (shares > 0)[flow.inputs.member_of]
+    if (rows := error_gains(flow)) is None or flow.training[is_wrong].any():
+        return Ceiling(gain)
+    sizes, mass = (
+        norms(flow.inputs.sum(rows * is_wrong[:, None]).T),
+        flow.mass[flow.inputs.firsts, 0],
+    )
+    tested = shares > 0
+    return (
+        Ceiling(gain, 4 * gain * (sizes[tested] / mass[tested]).max())
+        if mass[tested].all()
+        else Ceiling(gain)
+    )
+
+
+class LinearProduction(NamedTuple):
+    """Production as Σ s p. A Taylor step has p's series already, so there it costs little."""
+
+    shares: Array  # of each row of the compact flow
+    transposed: Array  # the flow's Cᵀ, or None if its states are the harmonies
+    gain: Array
+
+    def read(self, at: Expansion) -> Reading:
+        choices = copy(at.choices)
+        choices.terms, choices.growth, choices.log_total_rate = (
+            [*choices.terms],
+            [*choices.growth],
+            [],
+        )
+        choices.extend(
+            at.velocity[-1] if self.transposed is None else self.transposed @ at.velocity[-1]
+        )
+        value, *terms = (self.shares @ term for term in choices.terms)
+        return Reading(value, [k * term for k, term in enumerate(terms, 1)])
+
+
+def linear_production(layout: Layout, flow: Flow, gain: Array) -> LinearProduction:
+    """`flow` is compact, and in any coordinates."""
+    is_right, shares = right_candidates(layout)
+    own = (is_right * shares[layout.flow.inputs.member_of])[:, None]
+    rows = layout.compact(layout.flow._replace(training=own))
+    copies = rows.inputs.real.ravel().clip(1) if isinstance(rows.inputs, Table) else 1
+    transposed = flow.scores.T if isinstance(flow.scores, np.ndarray) else None
+    return LinearProduction(rows.training[:, 0] / copies, transposed, gain)

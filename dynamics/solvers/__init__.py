@@ -1,7 +1,7 @@
 """One learner through time: solvers, the driver that restarts them, and the resulting curves."""
 
 from .collocation import NODES, opening_length, suits_collocation
-from .curves import Curves, by_candidate, read_flow, time_table
+from .curves import Curves, by_candidate, in_parts, read_flow, time_table
 from .differentiable import Solution, solve
 from .driver import Stepper
 from .steps import Step, Work, sample
@@ -30,6 +30,7 @@ __all__ = [
     "by_candidate",
     "collocated",
     "crossing",
+    "in_parts",
     "integrate",
     "opening_length",
     "output_times",

@@ -17,14 +17,24 @@ CELLS_AT_ONCE = 200_000  # candidates times lanes
 RATE_NAMES = {"log_odds": "rate", "accuracy": "accuracy_rate", "production": "production_rate"}
 
 
-def in_parts(model: Model, weights: Floats, read: Callable[[Floats], Array]) -> Any:
-    """`read` of the states at every point of an array of weights, in bounded memory."""
+def in_parts(
+    model: Model,
+    weights: Floats,
+    read: Callable[[Floats], Array],
+    states: Callable[[Floats], Floats] | None = None,
+) -> Any:
+    """`read` of the states at every point of an array of weights, in bounded memory.
+
+    Given a map from their columns to `states`, the points may be in other coordinates.
+    """
+    states = states or (lambda columns: model.states(columns.T).T)
     points = weights.reshape(-1, weights.shape[-1])
     if not len(points):
-        return in_parts(model, np.zeros((1, points.shape[1])), read)[:0]
+        one = in_parts(model, np.zeros(points.shape[1]), read, states)
+        return np.empty(weights.shape[:-1] + one.shape)
     size = max(1, CELLS_AT_ONCE // max(len(model.task.candidates), model.task.test.pair_count))
     firsts = range(0, len(points), size)
-    parts = [read(model.states(points[first : first + size]).T).T for first in firsts]
+    parts = [read(states(points[first : first + size].T)).T for first in firsts]
     return np.concatenate(parts).reshape(weights.shape[:-1] + parts[0].shape[1:])[()]
 
 
@@ -84,12 +94,12 @@ class Curves(Tabular):
     @cached_property
     def log_likelihood(self) -> Floats:
         """Per token, without any prior's penalty."""
-        return read_flow(self.model, self.weights, self.model.compact.log_likelihood)
+        return self._read_flow(self.model.compact.log_likelihood)
 
     @cached_property
     def velocity(self) -> Floats:
         """g = dw/dt, with constraints on the last axis."""
-        velocity = read_flow(self.model, self.weights, lambda at: at.velocity[0])
+        velocity = self._read_flow(lambda at: at.velocity[0])
         return self.model.moved(velocity)
 
     @cached_property
@@ -120,13 +130,19 @@ class Curves(Tabular):
     def production_rate(self) -> Floats:
         return self._rate("production")
 
+    def _read(self, read: Callable[[Floats], Array]) -> Floats:
+        return in_parts(self.model, self.weights, read)
+
+    def _read_flow(self, read: Callable[[Expansion], Array]) -> Floats:
+        return self._read(lambda states: read(self.model.compact.at(states)))
+
     def _value(self, name: str) -> Floats:
         measure = self.model.measure(name)
-        return in_parts(self.model, self.weights, lambda states: read_still(measure, states).value)
+        return self._read(lambda states: read_still(measure, states).value)
 
     def _rate(self, name: str) -> Floats:
         measure = self.model.measure(name)
-        return read_flow(self.model, self.weights, lambda at: measure.read(at).rate[0])
+        return self._read_flow(lambda at: measure.read(at).rate[0])
 
     def curve(self, measure: str) -> tuple[Floats, Floats]:
         """The value and the rate of a measure."""

@@ -81,6 +81,13 @@ def places_of(labels: Ints) -> dict[int, list[int]]:
     return places
 
 
+def padded(array: Array) -> Array:
+    """With zeros on the last axis up to a round length, so that like sizes share compiled code."""
+    count = array.shape[-1]
+    spare = np.zeros((*array.shape[:-1], -count % 2 ** max(count.bit_length() - 3, 0)), int)
+    return np.concatenate([array, spare], axis=-1)
+
+
 def frozen(array: Array) -> Array:
     """Cached results depend on a task's arrays, so these must not change."""
     (array.data if is_sparse(array) else array).setflags(write=False)

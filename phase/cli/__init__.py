@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stderr, suppress
 from typing import Any
 
-from .arguments import parse
+from .arguments import COMPILING, parse
 
 INTERRUPTED = "\nmaxent-dynamics: interrupted"
 
@@ -22,6 +22,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = parse(sys.argv[1:] if argv is None else argv)
     if argv is None:
         _clean_up_on_signals()
+        if options.command in COMPILING and not options.no_cache:
+            from .compilation_cache import keep_compiled_code
+
+            keep_compiled_code()
     with redirect_stderr(_Expendable(sys.stderr)):  # type: ignore[type-var]
         try:
             return _run(options)

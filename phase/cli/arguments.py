@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from .options import SHARED, add_prior, add_reading, add_shared, add_start
 from .overview import SUMMARIES, overview
 
+COMPILING = ("sweep", "search", "portrait", "explore", "simulate")  # on large jobs
 LEARNERS = ("maxent", "batch", "hg-gla", "noisy-hg", "stochastic-ot")
 
 
@@ -44,6 +45,10 @@ def _command(commands: Any, name: str, *shared: str) -> Any:
     for add_group in add_reading, add_start, add_prior:
         add_group(parser)
     add_shared(parser, *shared)
+    if name in COMPILING:
+        parser.add_argument(
+            "--no-cache", action="store_true", help="neither keep nor reuse compiled code"
+        )
     return parser.add_argument
 
 

@@ -103,7 +103,7 @@ def search_one(measured: MeasuredFlow, state: Floats, until: float) -> dict[str,
     """The fields of a `Peak`."""
     first = InitialPoint(*np.ravel(initial_point(measured, state[:, None])))
     peak = RunningPeak.at_start(first)
-    if measured.flow.certifiable and peak.certificate_holds(measured.measure.gain * first.speed):
+    if measured.flow.certifiable and peak.certificate_holds(measured.ceiling(first.speed)):
         found = peak, 0.0, True
     else:
         found = search_from(measured, state, first.speed, peak, 0.0, until)
@@ -132,9 +132,7 @@ def search_from(
         if measured.flow.floor is not None:
             jumped = before is not None and arc.jump_from(before) != 0
             peak, before = peak.with_jump(jumped, begin + arc.start), arc
-        if measured.flow.certifiable and peak.certificate_holds(
-            measured.measure.gain * arc.final_speed
-        ):
+        if measured.flow.certifiable and peak.certificate_holds(measured.ceiling(arc.final_speed)):
             return peak, begin + arc.end, True
     if until == np.inf:
         raise SolverError(f"the search reached t = {length:g} without a certificate")

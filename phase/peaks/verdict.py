@@ -107,7 +107,7 @@ class RunningPeak(NamedTuple):
         return self._replace(last_jump=last, nearest_jump=where(nearer, last, self.nearest_jump))
 
     def certificate_holds(self, ceiling: Array) -> Array:
-        """The speed never grows, so a `ceiling` of gain × speed caps every later rate."""
+        """The speed never grows, so the `ceiling` at this speed caps every later rate."""
         return ceiling <= self.rate + self.margin
 
 

@@ -23,6 +23,7 @@ class SweepWorker(NamedTuple):
     """What every job of a sweep shares."""
 
     measured: MeasuredFlow
+    measure: Any  # as lanes read it
     basis: Floats | None  # the model's
     stretch: Floats | None  # likewise
     until: float
@@ -88,16 +89,22 @@ class SweepWorker(NamedTuple):
 
     def _problem(self, relaxation: float) -> Problem:
         coordinates, scale = self.engine.coordinates, self.measured.scale
-        flow, measure = coordinates.flow, coordinates.measure(self.measured.measure)
+        flow, measure = coordinates.flow, self.measure
         tracker = PeakTracker(
-            measure, flow.floor, np.bool_(flow.certifiable), scale.steepness, self.until, relaxation
+            measure,
+            self.measured.ceiling,
+            flow.floor,
+            np.bool_(flow.certifiable),
+            scale.steepness,
+            self.until,
+            relaxation,
         )
         metric = np.float64(1) if coordinates.back is None else coordinates.back
         return Problem(flow, scale, self.until, metric, tracker)
 
     def _launched(self, first: InitialPoint, states: Floats) -> Floats:
         peak, zeros = RunningPeak.at_start(first), np.zeros(len(first.rate))
-        ceiling = self.measured.measure.gain * first.speed
+        ceiling = self.measured.ceiling(first.speed)
         certified = peak.certificate_holds(ceiling) & self.measured.flow.certifiable
         tracked = Tracked(peak, certified, error_bound=zeros).flat()
         return Lanes(

@@ -10,12 +10,21 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from dynamics.batch import ORDER, TOLERANCE, Lanes
-from dynamics.model import MOST_CLIMB, NEGLIGIBLE, Expansion, Floor, Measure, Reading
+from dynamics.model import (
+    MOST_CLIMB,
+    NEGLIGIBLE,
+    Ceiling,
+    Expansion,
+    Floor,
+    LogOdds,
+    Measure,
+    Reading,
+)
 from dynamics.util import Array, antiderivative, derivative, inverse_step, namespace, polynomial
 
 from ..peaks import RunningPeak
 
-RELAXATION = 1e-3  # the error allowed in the rate, as a share of the peak's lead
+RELAXATION = 5e-3  # the error allowed in the rate, as a share of the peak's lead
 
 
 class Tracked(NamedTuple):
@@ -36,6 +45,7 @@ class Tracked(NamedTuple):
 
 class PeakTracker(NamedTuple):
     measure: Measure
+    ceiling: Ceiling
     floor: Floor | None
     certifies: Array  # False with hidden structure
     steepness: float
@@ -54,7 +64,7 @@ class PeakTracker(NamedTuple):
 
     def shorten(self, seen: tuple[Reading, Array], length: Array, allowed: Array) -> Array:
         xp, (reading, slack) = namespace(length), seen
-        if not reading.logits:  # a linear measure is as accurate as the weights
+        if isinstance(self.measure, LogOdds):  # a linear measure is as accurate as the weights
             return length
         sizes = [abs(term) for term in reading.rate[-2:]]
         for_rate = inverse_step(sizes, allowed * self.measure.gain + 1e-300, ORDER)
@@ -81,11 +91,11 @@ class PeakTracker(NamedTuple):
 
         # Nearby learners never move apart, so errors in the weights only add up.
         error = old.error_bound + slack * (before.live + self.steepness * length)
-        ceiling = self.measure.gain * speed
-        surely, perhaps = (peak.certificate_holds(ceiling + x) for x in (error, -error))
+        doubt = error / (self.measure.gain + 1e-300)  # in the speed
+        surely, perhaps = (peak.certificate_holds(self.ceiling(speed + x)) for x in (doubt, -doubt))
         certified = self.certifies & surely
         undecided = perhaps & ~surely & (after.time >= self.until)
-        rivalled = _ceiling(reading.rate, length) + error > old.peak.rate
+        rivalled = _upper_bound(reading.rate, length) + error > old.peak.rate
         in_doubt = (error > 0) & (length > 0) & (rivalled | undecided)
         tracked = Tracked(
             peak, xp.where(certified, 1.0, old.certified), xp.where(in_doubt, xp.inf, error)
@@ -100,12 +110,14 @@ def _before_turn(logit: Reading, length: Array) -> Array:
     """
     xp = namespace(length)
     towards = xp.where(logit.value > 0, -1.0, 1.0)
-    speed = _ceiling(antiderivative(0, [towards * term for term in logit.rate])[1:], length)
+    speed = _upper_bound(antiderivative(0, [towards * term for term in logit.rate])[1:], length)
     room = xp.maximum(abs(logit.value) - NEGLIGIBLE, MOST_CLIMB / 2)
-    return xp.minimum(length, 1 / (speed / room).max(axis=0, initial=1e-300))
+    # With a second use XLA stores these, where it would find them one lane at a time.
+    inverse = speed / room
+    return xp.minimum(length, 1 / xp.maximum(inverse.max(axis=0, initial=1e-300), inverse[0]))
 
 
-def _ceiling(series: list[Array], length: Array) -> Array:
+def _upper_bound(series: list[Array], length: Array) -> Array:
     """No less than the polynomial anywhere in the step: Horner's rule, ignoring what falls."""
     xp, value = namespace(length), series[-1]
     for term in series[-2::-1]:

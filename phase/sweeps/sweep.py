@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dynamics.batch import choose_engine
+from dynamics.batch import choose_engine, lane_measure
 from dynamics.model import MaxEnt, Model, model_of
 from dynamics.tasks import Starts, Task
 from dynamics.util import Columns, Floats, Ints, Tabular, Workers, checks, named_columns, run_jobs
@@ -131,10 +131,10 @@ def sweep_part(
 ) -> Sweep:
     """`sweep`, as one of several calls with about `whole_job` starts in all."""
     measured, rows = model.measured(measure), model.starts(starts)
-    engine = choose_engine(
-        model, len(rows), compiled, measure=measured.measure, whole_job=whole_job
-    )
-    worker = SweepWorker(measured, model.basis, model.stretch, horizon(measured, until), engine)
+    on_lanes = lane_measure(model, measure)
+    engine = choose_engine(model, len(rows), compiled, measure=on_lanes, whole_job=whole_job)
+    end = horizon(measured, until)
+    worker = SweepWorker(measured, on_lanes, model.basis, model.stretch, end, engine)
     found = {name: np.empty(len(rows), bool if name in FLAGS else float) for name in FIELDS}
     kept = np.empty_like(rows)
 

@@ -9,8 +9,9 @@ from cases import assert_same, random_task
 
 import dynamics as dy
 import phase as ph
+from dynamics.batch.euler_transform import euler_series
 from dynamics.batch.harmony_coordinates import HarmonyScores, lane_coordinates
-from dynamics.model import expand, model_of
+from dynamics.model import model_of
 
 jax = pytest.importorskip("jax")
 from dynamics.batch import jax_loop, mixed_precision, xla_options  # noqa: E402
@@ -89,11 +90,13 @@ def test_single_precision_keeps_five_digits_at_any_scale(kind, size):
     assert isinstance(coordinates.flow.scores, HarmonyScores) == (kind == "harmonies")
     weights = rng.normal(0, 1 / size, (3, len(task.constraints)))
     flow, states = coordinates.flow, coordinates.from_states(model.states(weights).T)
+    rho = np.full(3, 3 / model.scale.steepness)
     with jax.enable_x64(True):
-        arrays = jax.tree.map(jax.numpy.asarray, (flow, states, 0.3 / model.scale.steepness))
-        found = mixed_precision.expand_in_mixed_precision(*arrays[:2], 7, arrays[2]).velocity
-    for term, wanted in zip(found, expand(flow, states, 7).velocity, strict=True):
-        assert np.abs(np.asarray(term) - wanted).max() < 1e-5 * np.abs(wanted).max()
+        arrays = jax.tree.map(jax.numpy.asarray, (flow, states, rho))
+        found = [*map(np.asarray, euler_series(*arrays, mixed_precision.narrow))]
+    wanted = euler_series(flow, states, rho, None)
+    assert found[-1].dtype == "float32"
+    assert np.abs(np.subtract(found, wanted)).max() < 1e-5 * np.abs(wanted).max()
 
 
 def test_the_users_own_jax_does_not_disturb_ours():

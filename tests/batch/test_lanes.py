@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 from cases import Textbook, assert_same, random_learner, random_task, seeds
 from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from scipy.integrate import solve_ivp
 from scipy.optimize import brentq
 
 import dynamics as dy
 import phase as ph
-from dynamics.batch import scheduler, taylor_step, tuning
+from dynamics.batch import dense_output, scheduler, taylor_step, tuning
 from dynamics.batch.harmony_coordinates import lane_coordinates
 from dynamics.model import model_of
 from phase.sweeps import jobs
@@ -144,15 +146,47 @@ def test_euler_steps_are_few_and_true():
     task = dy.examples.five_features()
     starts = dy.noisy_starts(task, 0.5, 3)
     wanted = [Textbook(task).weights(start, [100]) for start in starts]
-    with watching() as history:
-        np.testing.assert_allclose(
-            dy.ensemble(task, starts, times=[100], compiled=True).weights, wanted, atol=5e-8, rtol=0
-        )
+    with patch.object(dense_output, "_piece", wraps=dense_output._piece) as steps:
+        found = dy.ensemble(task, starts, until=100, compiled=False).weights[:, -1:]
+    np.testing.assert_allclose(found, wanted, atol=5e-9, rtol=0)
     # At this task's greatest decay rate, 3.2, a plain series of that order is stable only to 1.9.
-    assert steps_in(history) / len(starts) < 0.75 * 100 / 1.9
-    np.testing.assert_allclose(
-        dy.ensemble(task, starts, times=[100], compiled=True).weights, wanted, atol=5e-8, rtol=0
-    )
+    assert steps.call_count < 100 / 1.9
+    found = dy.ensemble(task, starts, times=[100], compiled=True).weights
+    np.testing.assert_allclose(found, wanted, atol=5e-8, rtol=0)
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize("size, until", [(2, 30), (300, 2000), (2, 1e7)])
+def test_whole_curves_are_true_between_the_steps(size, until, compiled):
+    starts, times = dy.noisy_starts(FOUR, size, 9), np.linspace(0, until, 41)
+    field, how = Textbook(FOUR).gradient, {"t_eval": times, "rtol": 1e-12, "atol": 1e-12}
+    paths = (solve_ivp(lambda t, w: field(w), (0, until), x, "LSODA", **how) for x in starts)
+    wanted = np.array([path.y.T for path in paths])
+    runs = dy.ensemble(FOUR, starts, times=times, compiled=compiled)
+    np.testing.assert_allclose(runs.log_odds, wanted @ [0.5, 0.5, -0.5, -0.5], atol=5e-7 * size)
+    np.testing.assert_allclose(runs.weights, wanted, atol=5e-7 * size)
+    assert (runs.weights[:, 0] == starts).all()
+    assert dy.ensemble(FOUR, starts[:0], compiled=compiled).accuracy.shape == (0, 201)
+
+
+@given(seeds, st.sampled_from(["accuracy", "production"]), st.floats(-6, 1))
+def test_no_rate_passes_its_ceiling(seed, measure, log_size):
+    rng = np.random.default_rng(seed)
+    counts = np.append([1, 0, 2, 0], rng.integers(3, size=3))
+    scores = rng.normal(size=(rng.choice([3, 8]), 7))
+    task = dy.Task.from_scores(scores, training=counts, inputs=[0, 0, 1, 1, 0, 1, seed % 2])
+    runs = dy.ensemble(task, rng.normal(0, 3, (20, len(scores))), times=[0, 10**-log_size / 100])
+    ceiling = model_of(task).measured(measure).ceiling(np.linalg.norm(runs.velocity, axis=-1))
+    assert (runs.curve(measure)[1] <= ceiling * (1 + 1e-9) + 1e-15).all()
+
+
+@pytest.mark.parametrize("size", [2, 300])
+def test_a_sweep_of_production_agrees_with_single_solves(size):
+    for task in FOUR, dy.examples.dutch_syllables():
+        starts = dy.noisy_starts(task, size, 12)
+        assert_same(
+            ph.sweep(task, starts, measure="production"), task, starts, measure="production"
+        )
 
 
 def test_a_tall_task():

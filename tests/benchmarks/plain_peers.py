@@ -52,30 +52,3 @@ class Script:
 
         options = {"gtol": tolerance, "ftol": 0, "maxiter": 10_000}
         return minimize(loss, np.zeros(len(self.C)), jac=True, method="L-BFGS-B", options=options).x
-
-
-def vmapped_diffrax(task, tolerance):
-    """A compiled function from starts to the weights at t = 100."""
-    import diffrax
-    import jax
-
-    C, target = task.scores, task.training
-
-    def solve(start):
-        return diffrax.diffeqsolve(
-            diffrax.ODETerm(lambda t, w, _: C @ (target - jax.nn.softmax(w @ C))),
-            diffrax.Tsit5(),
-            0.0,
-            100.0,
-            None,
-            start,
-            stepsize_controller=diffrax.PIDController(rtol=tolerance, atol=tolerance),
-        ).ys[0]
-
-    compiled = jax.jit(jax.vmap(solve))
-
-    def run(starts):
-        with jax.enable_x64(True):
-            return np.asarray(compiled(starts))
-
-    return run

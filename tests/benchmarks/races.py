@@ -1,7 +1,7 @@
 """Side by side with other tools. Each function prints one table."""
 
 import numpy as np
-from plain_peers import Script, vmapped_diffrax
+from plain_peers import Script
 from workloads import brief, header, ratio, row, seconds, tableaux, three_workloads
 
 import dynamics as dy
@@ -18,7 +18,7 @@ def as_accurate(build, error_of, ours):
     return tolerance
 
 
-def best_heyoka(task, tuned, call, error_of, ours, starts):
+def best_heyoka(task, tuned, call, error_of, ours, starts, *rest):
     """Its time per start at equal accuracy, with the best of several batch sizes."""
     from taylor_peer import Heyoka
 
@@ -30,7 +30,9 @@ def best_heyoka(task, tuned, call, error_of, ours, starts):
 
     tolerance = as_accurate(build, error_of, ours)
     solvers = [build(tolerance, batch) for batch in (4, 8, 16)]
-    return min(seconds(lambda solve=solve: solve(starts))[0] for solve in solvers) / len(starts)
+    return min(seconds(lambda solve=solve: solve(starts, *rest))[0] for solve in solvers) / len(
+        starts
+    )
 
 
 def sweep(_):
@@ -66,17 +68,33 @@ def _sweep_race(task, starts):
 
 
 def ensemble(_):
-    """Warm `ensemble` to t = 100, per start. Errors are the worst in a final harmony."""
-    header("workload", "ensemble", "error", "vmap of diffrax", "tuned heyoka")
+    """Warm `ensemble` to t = 100, per start: the log-odds at 201 times, and the last harmonies."""
+    header("workload", "201 times", "error", "tuned heyoka", "end point", "error", "tuned heyoka")
     for name, task, starts in three_workloads():
-        row(name, *_ensemble_race(task, starts[: len(starts) // 5]))
+        few = starts[: len(starts) // 80 * 16]
+        row(name, *_curve_race(task, few), *_end_point_race(task, few))
 
 
-def _ensemble_race(task, starts):
+def _curve_race(task, starts):
     from taylor_peer import Heyoka
 
-    ours, found = seconds(lambda: dy.ensemble(task, starts, times=[100]), 4)
-    ours /= len(starts)
+    times, few = np.linspace(0, 100, 201), starts[: len(starts) // 80 * 16]
+    ours, found = seconds(lambda: dy.ensemble(task, starts, times=times).log_odds, 6)
+    exact = Heyoka(task, tuned=True, tolerance=1e-15, batch=4, events=False)
+    truth = exact.log_odds_curves(few, times)
+
+    def error_of(solve):
+        return np.abs(solve(few, times) - truth).max()
+
+    ours, error = ours / len(starts), np.abs(found[: len(few)] - truth).max()
+    theirs = best_heyoka(task, True, "log_odds_curves", error_of, error, starts, times)
+    return brief(ours), f"{error:.0e}", f"{brief(theirs)}, {ratio(theirs, ours)}"
+
+
+def _end_point_race(task, starts):
+    from taylor_peer import Heyoka
+
+    ours, found = seconds(lambda: dy.ensemble(task, starts, times=[100]).weights, 6)
     few = starts[: len(starts) // 5]
     exact = Heyoka(task, tuned=True, tolerance=1e-15, batch=4, events=False)
     truth = exact.final_harmonies(few)
@@ -84,15 +102,9 @@ def _ensemble_race(task, starts):
     def error_of(solve):
         return np.abs(solve(few) - truth).max()
 
-    def diffrax_at(tolerance):
-        solve = vmapped_diffrax(task, tolerance)
-        return lambda rows: exact.states(solve(rows))
-
-    error = np.abs(exact.states(found.weights[: len(few), 0]) - truth).max()
-    solve = diffrax_at(as_accurate(diffrax_at, error_of, error))
-    peers = [seconds(lambda: solve(few))[0] / len(few)]
-    peers.append(best_heyoka(task, True, "final_harmonies", error_of, error, starts))
-    return brief(ours), f"{error:.0e}", *(f"{brief(t)}, {ratio(t, ours)}" for t in peers)
+    ours, error = ours / len(starts), np.abs(exact.states(found[: len(few), 0]) - truth).max()
+    theirs = best_heyoka(task, True, "final_harmonies", error_of, error, starts)
+    return brief(ours), f"{error:.0e}", f"{brief(theirs)}, {ratio(theirs, ours)}"
 
 
 def find_peak(_):

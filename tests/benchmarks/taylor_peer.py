@@ -88,3 +88,14 @@ class Heyoka:
     def final_harmonies(self, starts):
         states = self.advance(self.states(starts), HORIZON)[0]
         return states if self.tuned else states @ self.relative.T
+
+    def log_odds_curves(self, starts, times):
+        """By `propagate_grid`. The starts must fill whole batches."""
+        states, grid = self.states(starts), np.repeat(times[:, None], self.batch, axis=1)
+        d = np.linalg.lstsq(self.relative.T, self.d)[0] if self.tuned else self.d
+        solver, state, curves = self.solver, self.solver.state, np.empty((len(starts), len(times)))
+        for first in range(0, len(states), self.batch):
+            state[:] = states[first : first + self.batch].T
+            solver.set_time(0.0)
+            curves[first : first + self.batch] = (d @ solver.propagate_grid(grid)[1]).T
+        return curves
