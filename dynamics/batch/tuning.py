@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..model import Accuracy, Flow, Measure, Model, Ragged
+from ..model import Accuracy, Flow, FormLogOdds, Measure, Model, Ragged
 from ..solvers import suits_collocation
 from ..util import is_sparse, jax_is_installed, jax_is_usable
 from .harmony_coordinates import lane_coordinates
@@ -80,8 +80,8 @@ def _compiled_block(flow: Flow, height: int, measure: Measure | None) -> tuple[i
             width = int(np.clip(2**22 // height, 32, 2**16))
             return width, 4 * width, False
         # A fused kernel cannot scatter, and multiplies well only up to these sizes.
-        sets = measure.items.parses if isinstance(measure, Accuracy) else None
-        scatters = flow.hidden or isinstance(flow.inputs, Ragged) or isinstance(sets, Ragged)
+        sets = measure.items.parses if isinstance(measure, Accuracy | FormLogOdds) else None
+        scatters = any(isinstance(x, Ragged) for x in (flow.inputs, flow.forms, sets))
         if (
             max(flow.scores.shape) <= 128
             and height <= 512

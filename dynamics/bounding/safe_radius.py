@@ -15,7 +15,7 @@ from .safe_balls import proved_safe
 from .smoothness import Smoothness, require_certifiable, smoothness
 
 Progress: TypeAlias = Callable[[int], object] | None
-BRIEF = 5000  # steps; a lane adds a share of one, by its size
+BRIEF = 5000  # steps in about a second; a lane adds a share of one, by its size
 FARTHEST = 32  # times the single ball's radius, where a covering stops
 
 
@@ -58,11 +58,11 @@ def safe_radius(
     return _radius(model_of(task, learner), around, balls, progress, np.inf)
 
 
-def brief_safe_radius(task: Task, learner: MaxEnt | None) -> float:
-    """With about a second of covering, counted in work so that the result does not vary."""
+def brief_safe_radius(task: Task, learner: MaxEnt | None, seconds: float = 1.0) -> float:
+    """With about so many seconds of covering, counted in work so that the result does not vary."""
     model = model_of(task, learner)
     gains = np.prod(model.compact.scores.shape) < 5000 and model.directions.shape[1] < 7
-    return _radius(model, None, 20_000 if gains else 1, None, BRIEF)
+    return _radius(model, None, 1 + int(20_000 * seconds) * gains, None, BRIEF * seconds)
 
 
 def _radius(model: Model, around: Start, balls: int, progress: Progress, effort: float) -> float:

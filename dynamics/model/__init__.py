@@ -20,6 +20,7 @@ from .learners import (
 from .measures import (
     MEASURE_NAMES,
     Accuracy,
+    FormLogOdds,
     LogOdds,
     Measure,
     Reading,
@@ -48,6 +49,7 @@ __all__ = [
     "Expansion",
     "Floor",
     "Flow",
+    "FormLogOdds",
     "GaussianPrior",
     "Groups",
     "Learner",

@@ -56,6 +56,10 @@ class Table(NamedTuple):
 
     real: Array  # members by groups by 1: the candidates that each stands for, or 0 if a copy
 
+    @property
+    def firsts(self) -> Ints:
+        return np.arange(self.real.shape[1])
+
     def sum(self, x: Array) -> Array:
         return x.reshape(*self.real.shape[:2], -1).sum(axis=0)
 

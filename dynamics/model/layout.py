@@ -99,6 +99,13 @@ class Layout:
 
         Its rows are no longer the candidates. Its training may be other than the task's.
         """
+        if self._nested is not None:
+            rows, inputs, forms, is_real = self._nested
+            training, mass = flow.training[rows] * is_real, flow.mass[rows]
+            scores = flow.scores.take(rows, axis=1)
+            return flow._replace(
+                scores=scores, training=training, mass=mass, inputs=inputs, forms=forms
+            )
         if self._table is None:
             return flow
         rows, place, table = self._table
@@ -107,6 +114,23 @@ class Layout:
         scores = np.ascontiguousarray(dense(flow.scores[:, rows]))
         mass = table.spread(table.sum(training))
         return flow._replace(scores=scores, training=training, mass=mass, inputs=table)
+
+    @cached_property
+    def _nested(self) -> tuple[Ints, Table, Table, Floats] | None:
+        """With hidden structure: rows by parse, form and input, grouped both ways.
+
+        A form that only pads its input has no probability, and is marked so as not to train.
+        """
+        flow = self.flow
+        if flow.forms is None or is_sparse(flow.scores) or not (parses := as_table(flow.forms)):
+            return None
+        forms = as_table(runs_of(flow.inputs.member_of[flow.forms.firsts]))
+        if forms is None or len(parses[0]) * forms[0].size > 4 * len(flow.mass):
+            return None
+        rows, real = parses[0][:, forms[0].ravel()], parses[1].real[:, forms[0].ravel()]
+        is_real = np.tile(forms[1].real.reshape(-1, 1), (len(rows), 1))
+        inputs = Table((real.reshape(-1, 1) * is_real).reshape(-1, forms[0].shape[1], 1))
+        return rows.ravel(), inputs, Table(real), is_real
 
     @cached_property
     def _table(self) -> tuple[Ints, Ints, Table] | None:

@@ -23,7 +23,7 @@ from ..util import (
 )
 from .ceilings import Ceiling, error_gains, spectral_gain
 from .equation import Expansion, Flow
-from .groups import Groups, runs_of
+from .groups import Groups, as_table, runs_of
 from .layout import Layout
 from .pair_convolution import PairBlock
 from .softmax import Softmax
@@ -171,6 +171,8 @@ def forced_choice_measure(name: str, layout: Layout, scores: Array) -> Measure:
     right, wrong, parses = sorted_sides(layout)
     hidden = layout.flow.forms is not None
     items = Items(scores.T, parses if hidden else None)
+    if hidden and not is_sparse(scores) and (table := as_table(parses)):
+        items = Items(scores.T[table[0].ravel()], table[1])
     if name == "log_odds":
         plus, minus = (np.bincount(s.items, s.weights, len(parses.firsts)) for s in (right, wrong))
         if hidden:

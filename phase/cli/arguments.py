@@ -216,6 +216,13 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add("--plot", required=True, **SHARED["--plot"])
     add("--kind", choices=["pair", "weights", "simplex", "map"], default="pair")
     add("--axes", nargs=2, metavar="NAME", help="the two constraints that span the plane")
+    add(
+        "--covering",
+        type=float,
+        default=0.05,
+        metavar="SECONDS",
+        help="more prove a larger safe ball on a map (default 0.05)",
+    )
     add("--colour", "--color", choices=["speed", "rate"], default="speed", help="of streamlines")
     add(
         "--group",

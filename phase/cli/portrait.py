@@ -22,7 +22,9 @@ def report(options: Namespace) -> Report:
     starts = [0 * setting.start, setting.start] if setting.start.any() else None
     groups = None if options.group is None else {name: members for name, *members in options.group}
     if options.kind == "map":
-        figure = ph.plot_abruptness_map(task, axes=options.axes, through=setting.start, **common)
+        figure = ph.plot_abruptness_map(
+            task, axes=options.axes, through=setting.start, covering=options.covering, **common
+        )
     elif options.kind == "simplex":
         figure = ph.plot_simplex_portrait(task, starts, groups=groups, **common)
     elif options.kind == "weights":

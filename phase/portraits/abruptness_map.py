@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from dynamics.bounding import brief_safe_radius
 from dynamics.model import MaxEnt, Model, model_of
 from dynamics.tasks import Start, Task
-from dynamics.util import Columns, Floats, Tabular
+from dynamics.util import Columns, Floats, Tabular, checks
 
 from ..sweeps import Sweep
 from .planes import Direction, Plane
@@ -68,6 +68,7 @@ def abruptness_map(
     resolution: int | None = None,
     measure: str = "log_odds",
     learner: MaxEnt | None = None,
+    covering: float = 1.0,
     **options: Any,
 ) -> AbruptnessMap:
     """The numbers for a map of the abrupt starts in a plane.
@@ -89,6 +90,8 @@ def abruptness_map(
         ``"log_odds"``, ``"accuracy"`` or ``"production"``.
     learner
         Any prior or floor. The default is the poster's learner, which has neither.
+    covering
+        About how many seconds to spend on proving a larger safe ball.
     **options
         As for `sweep`.
 
@@ -104,11 +107,12 @@ def abruptness_map(
     >>> bool(ph.abruptness_map(task, resolution=10).abrupt.any())
     True
     """
+    seconds = checks.positive(covering, "covering", or_zero=True, limit=1e4)
     model = model_of(task, learner, reduce=False)
     survey = survey_plane(model, axes, through, limits, resolution, measure=measure, **options)
     (plane, x, y, found, _), floor = survey, model.learner.nonnegative
     proved = measure == "log_odds" and not floor and not task.hidden
-    radius = brief_safe_radius(task, learner) if proved else 0.0
+    radius = brief_safe_radius(task, learner, seconds) if proved else 0.0
     outline = _outline(
         model, plane, radius, farthest=2 * np.hypot(np.abs(x).max(), np.abs(y).max())
     )

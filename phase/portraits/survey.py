@@ -10,11 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dynamics.model import Model, model_of
-from dynamics.solvers import integrate
 from dynamics.tasks import Start
 from dynamics.util import Floats, checks
 
-from ..peaks import viewing_time
+from ..peaks import viewing_time, whole_run
 from ..sweeps import Sweep, sweep_part
 from .planes import Direction, Plane, checked_limits, choose_plane, harmony_scale
 
@@ -60,7 +59,8 @@ def survey_plane(
     """`options` are for `sweep`."""
     task, learner = model.task, model.learner
     centre, floor = model.start(through), learner.nonnegative
-    seen = integrate(task, centre, until=viewing_time(task, []), learner=learner).weights
+    run = whole_run(task, centre, learner, viewing_time(task, []))
+    seen = run.path(np.union1d(np.linspace(0, run.times[-1], 201), run.path.fine_times(1)))
     plane = choose_plane(model, axes, centre, seen - centre)
     if limits is None:
         half = np.maximum(6 / harmony_scale(model, plane), 1.3 * np.abs(plane.project(centre)))

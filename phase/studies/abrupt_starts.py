@@ -100,22 +100,34 @@ class _Space:
         points = self.allowed(np.vstack([favours, -favours, random]) @ self.basis)
         return radius * points / np.linalg.norm(points, axis=1, keepdims=True).clip(1e-300)
 
-    def evolve(self, points: Floats, cost: Callable[[Floats], Floats], radius: float) -> Floats:
-        """From the best of `points`, a population of low `cost` within `radius`, best first."""
+    def evolve(
+        self, points: Floats, cost: Callable[[Floats, Any], Floats], radius: float
+    ) -> Floats:
+        """From the best of `points`, a population of low `cost` within `radius`, best first.
+
+        `cost` is also given what each point must beat, and need not be exact where it cannot.
+        """
         from scipy.optimize import differential_evolution
 
         explorers, per_dimension, generations, tolerance = self.effort
         members = int(np.clip(per_dimension * self.size, 20, explorers // 3))
+        to_beat: Any = np.inf
+
+        def remember(intermediate_result: Any) -> None:
+            nonlocal to_beat  # a trial competes with the member in its own place
+            to_beat = intermediate_result.population_energies.copy()
+
         found = differential_evolution(
-            lambda columns: cost(self.allowed(columns.T, radius)),
+            lambda columns: cost(self.allowed(columns.T, radius), to_beat),
             [(-2 * radius, 2 * radius)] * self.size,
-            init=points[np.argsort(cost(points), kind="stable")[:members]],
+            init=points[np.argsort(cost(points, np.inf), kind="stable")[:members]],
             strategy="randtobest1bin",
             mutation=(0.4, 0.9),
             recombination=0.9,
             maxiter=generations,
             tol=tolerance,
             rng=self.rng,
+            callback=remember,
             polish=False,
             vectorized=True,
             updating="deferred",
@@ -192,9 +204,11 @@ def nearest_abrupt(
     if not hit:
         return at_zero
 
-    def cost(points: Floats) -> Floats:
+    def cost(points: Floats, to_beat: Any) -> Floats:
         distances = np.linalg.norm(points, axis=1)
-        return np.where(space.gains(points) > 0, distances, 3 * radius - distances)
+        is_abrupt = distances <= to_beat  # the others lose whatever they are
+        is_abrupt[is_abrupt] = space.gains(points[is_abrupt]) > 0
+        return np.where(is_abrupt, distances, 3 * radius - distances)
 
     points = space.evolve(np.vstack(shells[-2:]), cost, radius)
     return space.verified(points, [0, 1e-7, 1e-6, 1e-5, 1e-4, -1e-7, 1e-3])
@@ -259,5 +273,5 @@ def most_abrupt(
             * np.linspace(1, radius / near.distance, len(points))[:, None]
         )
         points = space.allowed(around + np.linspace(0, 0.1, len(points))[:, None] * points, radius)
-    points = space.evolve(points, lambda points: -space.gains(points), radius)
+    points = space.evolve(points, lambda points, _: -space.gains(points), radius)
     return space.verified(points, [0, -1e-7, -1e-5])
