@@ -5,9 +5,12 @@ Every such choice is made here, from the task and the size of the job, and never
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 
-from ..model import Accuracy, Flow, FormLogOdds, Measure, Model, Ragged
+from ..model import Accuracy, Flow, FormLogOdds, Model, Ragged
 from ..solvers import suits_collocation
 from ..util import is_sparse, jax_is_installed, jax_is_usable
 from .harmony_coordinates import lane_coordinates
@@ -27,17 +30,18 @@ def choose_engine(
     count: int,
     compiled: bool | None,
     *,
-    measure: Measure | None = None,
+    measures: Sequence[Any] = (),
     whole_job: int | None = None,
 ) -> Engine | None:
     """The engine for `count` starts, or None if they are better solved one at a time.
 
-    A sweep gives its `measure`. `whole_job` is the number of starts over all the caller's calls,
+    A sweep gives its `measures`. `whole_job` is the number of starts over all the caller's calls,
     if it knows that.
     """
-    if is_sparse(model.flow.scores) or _height(model.flow, measure) > MAX_HEIGHT:
+    items = [x.items.scores for x in measures if isinstance(x, Accuracy | FormLogOdds)]
+    height = _height(model.compact, measures)
+    if any(map(is_sparse, [model.compact.scores, *items])) or height > MAX_HEIGHT:
         return None
-    height = _height(model.compact, measure)
     if compiled is None and whole_job is not None:
         steps = 1 if model.flow.certifiable else 5  # with no certificate, lanes run to the horizon
         compiled = (
@@ -51,14 +55,14 @@ def choose_engine(
         compiled = count > MOST_ON_NUMPY or count * height > COMPILING_COST
 
     coordinates = lane_coordinates(model)
-    height = _height(coordinates.flow, measure)
+    height = _height(coordinates.flow, measures)
     # Collocation finishes a small task's lane quickly; LSODA takes longer over any other.
     handover = 40 if suits_collocation(model.compact) else 300
     if not (compiled and jax_is_installed()):
         width = int(np.clip(16_000 // height, 4, 2000))
         threaded = height > 4000  # on small arrays, threads would only fight over Python's lock
         return Engine(coordinates, False, threaded, width, 16 * width, handover // 10)
-    width, capacity, fused = _compiled_block(coordinates.flow, height, measure)
+    width, capacity, fused = _compiled_block(coordinates.flow, height, measures)
     return Engine(
         coordinates,
         True,
@@ -70,7 +74,7 @@ def choose_engine(
     )
 
 
-def _compiled_block(flow: Flow, height: int, measure: Measure | None) -> tuple[int, int, bool]:
+def _compiled_block(flow: Flow, height: int, measures: Sequence[Any]) -> tuple[int, int, bool]:
     """Lanes in a block, lanes in a job, and whether a step is one kernel."""
     capacity = int(np.clip(200_000 // height, 128, 8192))
     if jax_is_usable():
@@ -80,8 +84,8 @@ def _compiled_block(flow: Flow, height: int, measure: Measure | None) -> tuple[i
             width = int(np.clip(2**22 // height, 32, 2**16))
             return width, 4 * width, False
         # A fused kernel cannot scatter, and multiplies well only up to these sizes.
-        sets = measure.items.parses if isinstance(measure, Accuracy | FormLogOdds) else None
-        scatters = any(isinstance(x, Ragged) for x in (flow.inputs, flow.forms, sets))
+        sets = [x.items.parses for x in measures if isinstance(x, Accuracy | FormLogOdds)]
+        scatters = any(isinstance(x, Ragged) for x in (flow.inputs, flow.forms, *sets))
         if (
             max(flow.scores.shape) <= 128
             and height <= 512
@@ -94,18 +98,21 @@ def _compiled_block(flow: Flow, height: int, measure: Measure | None) -> tuple[i
                 True,
             )
     # A wider block of a sweep would outgrow the cache, with too few scores to gain by sharing them.
-    if measure is not None and height > 2500 and flow.scores.shape[0] <= 24:
+    if measures and height > 2500 and flow.scores.shape[0] <= 24:
         return 4, capacity, False
     # An odd multiple of 8, since rows a power of two apart compete for the same cache lines.
     return 8 * (int(np.clip(400 // height, 1, 33)) | 1), capacity, False
 
 
-def _height(flow: Flow, measure: Measure | None) -> int:
+def _height(flow: Flow, measures: Sequence[Any]) -> int:
     """The rows in a lane's largest array."""
-    pairs = 0
-    if isinstance(measure, Accuracy):  # a convolution gives too few terms for a Taylor step
-        pairs = MAX_HEIGHT + 1 if measure.convolved else len(measure.weight)
-    return max(*flow.scores.shape, pairs)
+    # A convolution gives too few terms for a Taylor step.
+    pairs = (
+        MAX_HEIGHT + 1 if x.convolved else len(x.weight)
+        for x in measures
+        if isinstance(x, Accuracy)
+    )
+    return max(*flow.scores.shape, *pairs)
 
 
 def compiles_updates(flow: Flow, tokens_each: int, runs: int, compiled: bool | None) -> bool:

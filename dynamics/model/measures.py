@@ -9,11 +9,12 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..tasks import Side, pair_up
+from ..tasks import SMALL, Side, pair_up
 from ..util import (
     Array,
     Floats,
     Ints,
+    dense,
     distinct_rows,
     is_sparse,
     namespace,
@@ -187,6 +188,11 @@ def forced_choice_measure(name: str, layout: Layout, scores: Array) -> Measure:
     else:
         gain = min(mean_distance(layout, scores) / 4, spectral_gain(scores, right, wrong))
     gain, size = np.float64(gain), len(i) * scores.shape[0]
+    if not (hidden or convolved) and 2 * len(used := np.union1d(i, j)) <= scores.shape[1]:
+        scores = scores[:, used]
+        scores = dense(scores) if scores.shape[0] * len(used) <= SMALL else scores
+        items, (i, j) = Items(scores.T, None), np.searchsorted(used, [i, j])
+        right, wrong = (s._replace(items=np.searchsorted(used, s.items)) for s in (right, wrong))
     if not (hidden or convolved or right.blocks[-1]) and len(i) >= len(right.items) + len(
         wrong.items
     ):

@@ -1,5 +1,7 @@
 """The ``maxent-dynamics`` command. It parses, calls and prints, and imports only what it uses."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -21,6 +23,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     options = parse(sys.argv[1:] if argv is None else argv)
     if argv is None:
+        # Most objects here are modules' and live to the end, so looking for cycles is mostly waste.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
         _clean_up_on_signals()
         if options.command in COMPILING and not options.no_cache:
             from .compilation_cache import keep_compiled_code

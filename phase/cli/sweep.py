@@ -36,7 +36,7 @@ def report(options: Namespace) -> Report:
     model, seed = model_of(task, setting.learner), checks.whole(options.seed, "--seed", 0)
     with (
         setting.executor() as executor,
-        progress_bar(total * len(tallies), " peaks", delay=0) as bar,
+        progress_bar(total, " starts", delay=0) as bar,
     ):
         parts = noisy_parts(model, setting.start, options.noise, total, seed)
         how = {"until": options.until, "executor": executor, "progress": bar.update}

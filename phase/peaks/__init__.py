@@ -12,6 +12,7 @@ from .verdict import (
     RunningPeak,
     horizon,
     initial_point,
+    initial_point_at,
     judge,
 )
 
@@ -31,6 +32,7 @@ __all__ = [
     "inflections",
     "inflections_of",
     "initial_point",
+    "initial_point_at",
     "judge",
     "linear_until",
     "search_from",

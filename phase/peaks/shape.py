@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -42,8 +43,18 @@ class Shape(Result):
     times: Floats = field(repr=False)  # enough to draw it smoothly
 
 
+_SHAPES: WeakKeyDictionary[Trajectory, dict[str, Shape]] = WeakKeyDictionary()
+
+
 def shape_of(run: Trajectory, measure: str) -> Shape:
     """Within the span of `run`. For the shape as a whole, give it a `whole_run`."""
+    known = _SHAPES.setdefault(run, {})  # a table and a figure of one run both need it
+    if measure not in known:
+        known[measure] = _traced(run, measure)
+    return known[measure]
+
+
+def _traced(run: Trajectory, measure: str) -> Shape:
     curve, visible = arcs_of(run, measure), LEAST_RISE[measure] / 5
     if not curve:
         value = float(run.curve(measure)[0][0])

@@ -11,7 +11,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from dynamics.model import RTOL, MeasuredFlow
+from dynamics.model import RTOL, Expansion, MeasuredFlow
 from dynamics.util import Array, Result, checks, namespace, norms
 
 MARGIN = 1e-8  # ε, as a share of the ceiling on the rate at t = 0
@@ -52,7 +52,11 @@ class InitialPoint(NamedTuple):
 
 
 def initial_point(measured: MeasuredFlow, states: Array) -> InitialPoint:
-    at, gain, size = measured.flow.at(states), measured.measure.gain, norms(states)
+    return initial_point_at(measured, measured.flow.at(states))
+
+
+def initial_point_at(measured: MeasuredFlow, at: Expansion) -> InitialPoint:
+    gain, size = measured.measure.gain, norms(at.weights)
     reading, speed = measured.measure.read(at), norms(at.velocity[0])
     margin = gain * np.maximum(MARGIN * speed, measured.scale.least_speed(size))
     least_fall = LEAST_FALL + 10 * RTOL * gain * size
@@ -121,7 +125,9 @@ def judge(
     measured: MeasuredFlow, start: InitialPoint, peak: RunningPeak, until: Array, certified: Array
 ) -> dict[str, Any]:
     """The fields of `Findings`, as arrays, after a search that went as far as `until`."""
-    abrupt, falling = peak.rate > np.maximum(start.rate, 0), start.rate < -start.margin
+    # A new peak wins by ε. Half of that allows for an initial rate that was rounded another way.
+    abrupt = peak.rate > np.maximum(start.rate, 0) + start.margin / 2
+    falling = start.rate < -start.margin
     never = falling & ~abrupt
     defined = start.rate > measured.measure.gain * measured.scale.rounding()
     depth = start.value - np.where(abrupt, peak.low, peak.lowest)

@@ -76,7 +76,7 @@ def survey_plane(
     def peaks_from(starts: Floats) -> Sweep:
         starts = np.where(floor & (np.abs(starts) < 1e-12), 0, starts)
         # As one job, so that the bisection runs on whatever the grid compiled.
-        return sweep_part(solved, starts, measure, until, whole_job=count**2, **options)
+        return sweep_part(solved, starts, [measure], until, whole_job=count**2, **options)[0]
 
     peaks = peaks_from(grid.reshape(count**2, -1))
     return Survey(plane, x, y, peaks, lambda points: peaks_from(plane.lift(points)))

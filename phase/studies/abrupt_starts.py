@@ -86,8 +86,8 @@ class _Space:
     def gains(self, points: Floats) -> Floats:
         """Each point's `BestFound.gain`, or 0 if it does not qualify."""
         measure, until = self.options["measure"], self.options["until"]
-        found = sweep_part(
-            self.model, points @ self.basis.T, measure, until, whole_job=TYPICAL_SEARCH
+        [found] = sweep_part(
+            self.model, points @ self.basis.T, [measure], until, whole_job=TYPICAL_SEARCH
         )
         return self.qualifies(found) * (found.rate - np.maximum(found.initial_rate, 0))
 

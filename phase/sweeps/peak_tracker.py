@@ -62,6 +62,13 @@ class PeakTracker(NamedTuple):
         slack = xp.where(slack > allowed * gain, slack, 0.0)
         return (reading, slack), xp.maximum(allowed, slack / (gain + 1e-300))
 
+    def launched(self, state: Array, tracked: list[Tracked]) -> Lanes:
+        [own] = tracked
+        return Lanes(state, 0.0 * own.certified, ~own.certified, own.flat())
+
+    def views(self, lanes: Lanes) -> list[Lanes]:
+        return [lanes]
+
     def shorten(self, seen: tuple[Reading, Array], length: Array, allowed: Array) -> Array:
         xp, (reading, slack) = namespace(length), seen
         if isinstance(self.measure, LogOdds):  # a linear measure is as accurate as the weights

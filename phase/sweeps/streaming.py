@@ -52,8 +52,8 @@ def stream_sweep(
     """
     for starts in parts:
         table: dict[str, Any] = {}
-        for measure, tally in tallies.items():
-            tally.add(found := sweep_part(model, starts, measure, **options))
+        for found in sweep_part(model, starts, [*tallies], **options):
+            tallies[measure := found.measure].add(found)
             table |= (
                 {f"{measure}:{n}": getattr(found, n) for n in FIELDS} if table else found.columns()
             )

@@ -115,33 +115,36 @@ def sweep(
     31.0% (95% interval 25.0% to 37.7%)
     """
     options: dict[str, Any] = {"executor": executor, "compiled": compiled, "progress": progress}
-    return sweep_part(model_of(task, learner), starts, measure, until, **options)
+    return sweep_part(model_of(task, learner), starts, [measure], until, **options)[0]
 
 
 def sweep_part(
     model: Model,
     starts: Starts,
-    measure: str,
+    measures: Sequence[str],
     until: float | None,
     *,
     whole_job: int | None = None,
     executor: Workers = None,
     compiled: bool | None = None,
     progress: Callable[[int], object] | None = None,
-) -> Sweep:
-    """`sweep`, as one of several calls with about `whole_job` starts in all."""
-    measured, rows = model.measured(measure), model.starts(starts)
-    on_lanes = lane_measure(model, measure)
-    engine = choose_engine(model, len(rows), compiled, measure=on_lanes, whole_job=whole_job)
-    end = horizon(measured, until)
+) -> list[Sweep]:
+    """`sweep` for each measure from one integration, as a call among about `whole_job` starts."""
+    measured, rows = [*map(model.measured, measures)], model.starts(starts)
+    on_lanes = [lane_measure(model, name) for name in measures]
+    engine = choose_engine(model, len(rows), compiled, measures=on_lanes, whole_job=whole_job)
+    end = horizon(measured[0], until)
     worker = SweepWorker(measured, on_lanes, model.basis, model.stretch, end, engine)
-    found = {name: np.empty(len(rows), bool if name in FLAGS else float) for name in FIELDS}
+    found = [
+        {x: np.empty(len(rows), bool if x in FLAGS else float) for x in FIELDS} for _ in measures
+    ]
     kept = np.empty_like(rows)
 
-    def store(where: Any, findings: dict[str, Any], finished: int) -> None:
+    def store(where: Any, findings: list[dict[str, Any]], finished: int) -> None:
         kept[where] = rows[where]  # a part at a time, so that no core waits for the copy
-        for name, values in findings.items():
-            found[name][where] = values
+        for columns, own in zip(found, findings, strict=True):
+            for name, values in own.items():
+                columns[name][where] = values
         if progress is not None:
             progress(finished)
 
@@ -152,7 +155,7 @@ def sweep_part(
         results = run_jobs(worker.on_lanes, jobs, executor, threads=threads)
         remains = []
         for where, (findings, slow, rest) in zip(places, results, strict=True):
-            store(where, findings, len(findings["time"]) - len(slow))
+            store(where, findings, len(findings[0]["time"]) - len(slow))
             remains.append((where.start + slow if isinstance(where, slice) else where[slow], rest))
         return np.concatenate([slow for slow, _ in remains]), np.hstack([r for _, r in remains])
 
@@ -169,4 +172,7 @@ def sweep_part(
         left, run_jobs(worker.alone, rest, executor, threads=False), strict=True
     ):
         store(k, findings, 1)
-    return Sweep(**found, measure=measure, starts=kept, task=model.task)
+    return [
+        Sweep(**x, measure=name, starts=kept, task=model.task)
+        for name, x in zip(measures, found, strict=True)
+    ]

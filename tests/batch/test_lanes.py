@@ -16,7 +16,7 @@ import phase as ph
 from dynamics.batch import dense_output, scheduler, taylor_step, tuning
 from dynamics.batch.harmony_coordinates import lane_coordinates
 from dynamics.model import model_of
-from phase.sweeps import jobs
+from phase.sweeps import jobs, sweep_part
 from phase.sweeps.peak_tracker import Tracked
 
 FOUR = dy.examples.four_candidates()
@@ -187,6 +187,19 @@ def test_a_sweep_of_production_agrees_with_single_solves(size):
         assert_same(
             ph.sweep(task, starts, measure="production"), task, starts, measure="production"
         )
+
+
+@settings(max_examples=10)
+@given(seeds)
+def test_one_integration_serves_every_measure(seed):
+    rng = np.random.default_rng(seed)
+    task = random_task(rng, inputs=rng.integers(1, 4), hidden=seed % 4 == 0)
+    how = {"learner": random_learner(rng, task), "until": 50 if task.hidden else None}
+    starts, model = rng.exponential(2, (12, len(task.constraints))), model_of(task, how["learner"])
+    with watching():
+        sweeps = sweep_part(model, starts, model.measure_names, how["until"], compiled=True)
+    for found in sweeps:
+        assert_same(found, task, starts, measure=found.measure, **how)
 
 
 def test_a_tall_task():

@@ -239,3 +239,41 @@ def large(_):
             report = "\nprint(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
             duration, output = script(code + report, set(range(os.cpu_count())))
             row(name, brief(duration), f"{int(output.split()[-1]) // 1024} MB")
+
+
+def analyses(_):
+    """Fits, predictions and responses: a first call and a repeat, then at ten times the size."""
+
+    def grammar(k):
+        task, learner = random_grammar(2000 * k, constraints=12), dy.MaxEnt(nonnegative=True)
+        best = dy.equilibrium(task, learner=learner)
+        return {
+            "standard_errors": lambda: dy.equilibrium(task, learner=learner).standard_errors,
+            "predict": lambda: dy.predict(task, best),
+            "compare_models": lambda: dy.compare_models([task.without("C0"), task]),
+            "drop_each": lambda: dy.drop_each(task, learner=learner),
+            "cross_validate": lambda: dy.cross_validate(task, learner=learner),
+            "plot_fit": lambda: drawn(ph.plot_fit(best)),
+        }
+
+    def experiment(k):
+        tasks = [dy.examples.shj(2), dy.examples.shj(5)]
+        how = {"people": 30 * k, "trials": 150, "classify": True, "lapse": 0.1, "carry_over": 0.4}
+        study, path = dy.simulate_responses(tasks, **how), Path(scratch, f"{k}.csv")
+        study.save(path)
+        return {
+            "simulate_responses": lambda: dy.simulate_responses(tasks, **how),
+            "read_responses": lambda: dy.read_responses(path),
+            "fit_responses": lambda: dy.fit_responses(study),
+            "the same, individual": lambda: dy.fit_responses(study, individual=True),
+            "judge_responses": lambda: ph.judge_responses(study),
+            "plot_responses": lambda: drawn(ph.plot_responses(study)),
+            "the responses command": lambda: process([*COMMAND, "responses", path]),
+        }
+
+    header("call", "2,000 inputs, or 30 people", "ten times as many", "growth")
+    with tempfile.TemporaryDirectory() as scratch:
+        small, large = (grammar(k) | experiment(k) for k in (1, 10))
+        for name in small:
+            first, again, tenfold = (seconds(x[name], 1)[0] for x in (small, small, large))
+            row(name, f"{brief(first)} / {brief(again)}", brief(tenfold), ratio(tenfold, again))

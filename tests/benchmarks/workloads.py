@@ -50,7 +50,7 @@ def tableaux(folder):
     if folder is None:
         return [(f"random, {n} inputs", random_grammar(n)) for n in (5, 50, 4400)]
     found = {}
-    for path in sorted(Path(folder).iterdir()):
+    for path in sorted(Path(folder, "tableaux").iterdir()):
         try:
             task = dy.read_tableau(path)
         except ValueError:
