@@ -21,6 +21,7 @@ from ..util import (
 )
 from .equation import Flow
 from .groups import Table, as_table, runs_of
+from .softmax import Softmax
 
 LEAST_WITH_TWINS = 200  # candidates in an input
 
@@ -114,6 +115,14 @@ class Layout:
         scores = np.ascontiguousarray(dense(flow.scores[:, rows]))
         mass = table.spread(table.sum(training))
         return flow._replace(scores=scores, training=training, mass=mass, inputs=table)
+
+    def probabilities(self, flow: Flow, compact: Flow, states: Floats) -> Floats:
+        """Each sorted candidate's, by way of the `compact` form of `flow` where that is quicker."""
+        if self._table is None:
+            return Softmax(flow.scores.T @ states, flow.inputs).p
+        _, place, table = self._table
+        p = Softmax(compact.scores.T @ states, table).p
+        return (p / table.real.reshape(-1, 1).clip(1))[place]
 
     @cached_property
     def _nested(self) -> tuple[Ints, Table, Table, Floats] | None:

@@ -49,9 +49,13 @@ def by_candidate(
     model: Model, weights: Floats, read: Callable[[Floats], Array], order: int = 0
 ) -> Any:
     """`read` of the sorted candidates' probabilities at every point; at order 1, of their rates."""
-    return in_parts(
-        model, weights, lambda x: read(expand(model.flow, x, order).choices.terms[order])
-    )
+
+    def terms(states: Floats) -> Floats:
+        if order:
+            return expand(model.flow, states, order).choices.terms[order]
+        return model.layout.probabilities(model.flow, model.compact, states)
+
+    return in_parts(model, weights, lambda states: read(terms(states)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

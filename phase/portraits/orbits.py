@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dynamics.bounding import LargeStartLimit, large_start_limit
-from dynamics.model import Model
+from dynamics.model import NEGLIGIBLE, Model
 from dynamics.solvers import Trajectory, integrate
 from dynamics.tasks import is_named
 from dynamics.util import Floats, Result, is_sparse, weights_in_words
@@ -63,6 +63,9 @@ def telling_limit(run: Trajectory) -> LargeStartLimit | None:
         or model.learner.prior is not None
         or is_sparse(model.flow.scores)
     ):
+        return None
+    is_weak = np.abs(start @ model.layout.flow.scores).max() < NEGLIGIBLE
+    if is_weak and len(run.task.candidates) > MOST_TRACED:  # its many corners are slow to find
         return None
     limit = large_start_limit(run.task, start, learner=model.learner)
     length = np.linalg.norm(limit.weights[-1] - start)
