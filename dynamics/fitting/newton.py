@@ -151,7 +151,9 @@ class _Hessian:
 
     def solve(self, slopes: Floats, damping: Floats, free: np.ndarray) -> Floats:
         """(H + damping)⁻¹ `slopes`, among the `free` weights."""
-        diagonal = np.maximum(self.ridge + damping, 1e-200)[free]
+        # A weight that changes nothing has no scale, and a tiny one would magnify rounding.
+        is_idle = (self.ridge == 0) & (slopes == 0) & (self.matrix is None)
+        diagonal = np.where(is_idle, 1.0, np.maximum(self.ridge + damping, 1e-200))[free]
         if self.matrix is not None:
             matrix = self.matrix[np.ix_(free, free)] + np.diag(diagonal)
             size = np.abs(np.diag(matrix)) ** -0.5

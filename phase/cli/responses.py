@@ -25,7 +25,7 @@ def report(options: Namespace) -> Report:
     tasks = _tasks(options)
     reading = {
         "columns": named_columns_of(options.column),
-        "max_order": options.max_order,
+        "max_order": None if tasks else options.max_order,
         "sheet": options.sheet,
     }
     study = dy.read_responses(options.file, features=feature_names(options), task=tasks, **reading)

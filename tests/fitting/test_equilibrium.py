@@ -216,3 +216,13 @@ def test_many_floored_weights_escape_as_a_few_do(monkeypatch):
     wanted = dy.equilibrium(task, learner=FLOOR).escape
     monkeypatch.setattr(infinite_optimum, "MOST_WALLS", 0)
     np.testing.assert_allclose(dy.equilibrium(task, learner=FLOOR).escape, wanted, atol=1e-6)
+
+
+@pytest.mark.parametrize("features", [5, 6])
+def test_a_constraint_for_every_conjunction_matches_any_counts(features):
+    """Most of them tell no attested stimuli apart, and so have no curvature at the limit."""
+    rows = np.indices([2] * features).reshape(features, -1).T
+    counts = (rows.sum(axis=1) < features / 2) * (1 + 3 * rows[:, 0])
+    best = dy.equilibrium(dy.Task.from_features(rows, training=counts))
+    np.testing.assert_allclose(best.probabilities, counts / counts.sum(), atol=1e-9)
+    assert np.abs(best.finite_part).max() < 10
