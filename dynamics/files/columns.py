@@ -29,7 +29,9 @@ class ColumnSorter:
     def sort(self, choices: Choices) -> None:
         dropped, kept = ({*map(self.header.find, x)} for x in (choices.drop, choices.constraints))
         kept |= {
-            i for i, name in enumerate(self.header.names) if name.casefold() in choices.weighted
+            i
+            for i, name in enumerate(self.header.names)
+            if name.casefold() in (choices.weighted or ())
         }
         others = [i for i in self.cells.place if i not in self.roles.values()]
         tallies = {i: self.cells.tally(i) for i in others}

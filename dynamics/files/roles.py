@@ -24,7 +24,7 @@ class Choices:
     roles: Mapping[str, str | int] = field(default_factory=dict)
     constraints: tuple[str | int, ...] = ()
     drop: tuple[str | int, ...] = ()
-    weighted: Collection[str] = ()  # case-folded, for a tableau that needs no frequencies
+    weighted: Collection[str] | None = None  # case-folded, in a tableau that needs no frequencies
 
 
 class _Sample:
@@ -73,7 +73,11 @@ def assign_roles(grid: Grid, header: Header, choices: Choices) -> tuple[str, dic
             if i not in {*taken, *roles.values()}
         )
         is_named = any(name in ROLES["frequency"] for i, name in enumerate(keys) if i not in taken)
-        if header.name(third).casefold() in choices.weighted and not is_named:
+        name, weighted = header.name(third), choices.weighted
+        is_constraint = weighted is not None and (
+            name.casefold() in weighted or CONSTRAINT.match(name)
+        )
+        if is_constraint and not is_named:
             roles["frequency"] = max(map(len, grid.rows))  # a column of blanks
         else:
             roles["frequency"] = _frequency(

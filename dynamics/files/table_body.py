@@ -24,7 +24,7 @@ DITTOS = '"', "〃", "″"
 def read_table(grid: Grid, choices: Choices) -> Rows:
     if not (choices.layout or choices.roles):
         refuse_stimuli(grid)
-    header = find_header(grid, choices.roles, choices.weighted)
+    header = find_header(grid, choices.roles, choices.weighted or ())
     layout, roles = assign_roles(grid, header, choices)
     body, weights_row = _body(grid, header, roles)
     outputs = _texts(grid, body, roles["candidate"])

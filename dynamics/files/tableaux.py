@@ -77,8 +77,9 @@ def read_tableau(
         signs = checks.one_of(str(signs).lower(), SIGNS, "signs")
     roles: dict[str, Any] = {role_called(role): name for role, name in (columns or {}).items()}
     constraints = several(roles.pop("constraint", ()))
-    known = {*like.constraints, *like.short_names} if isinstance(like, Task) else {*(like or ())}
-    choices = Choices(layout, roles, constraints, several(drop), {*map(str.casefold, known)})
+    like = [*like.constraints, *like.short_names] if isinstance(like, Task) else like
+    weighted = None if like is None else {*map(str.casefold, like)}
+    choices = Choices(layout, roles, constraints, several(drop), weighted)
     name = source_name(source)
     with naming_file(name):
         if hasattr(source, "columns"):
@@ -90,7 +91,7 @@ def read_tableau(
     if distribution is not None:
         with naming_file(distribution):
             praat.add_distribution(rows, decode(read_bytes(distribution)))
-    if known and not rows.frequencies.any():
+    if like is not None and not rows.frequencies.any():
         rows.frequencies, rows.source = rows.frequencies + 1, replace(rows.source, frequencies=None)
     with naming_file(name):
         return rows.to_task(signs)

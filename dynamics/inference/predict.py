@@ -93,7 +93,7 @@ def predict(
     """
     given, temperature = GivenWeights(weights), checks.positive(temperature, "temperature")
     names = [name for each in given.aliases for name in each]
-    task = source if isinstance(source, Task) else read_tableau(source, like=names or ["?"])
+    task = source if isinstance(source, Task) else read_tableau(source, like=names)
     places, layout = given.places(task.aliases), layout_of(task)
     flow, unsort = layout.flow, layout.unsort
 

@@ -37,10 +37,11 @@ class _Tableau:
         self.layout = layout = layout_of(tasks[0])
         flow = layout.flow
         self.items = (layout.items.T @ embedding).T
-        if not flow.hidden:
-            training = np.column_stack([task.training[layout.order] for task in tasks])
-            mass = flow.inputs.sum(training)[flow.inputs.member_of]
-            flow = flow._replace(training=training, mass=mass)
+        training = np.column_stack([task.training[layout.order] for task in tasks])
+        mass = flow.inputs.sum(training)[flow.inputs.member_of]
+        if flow.forms is not None:
+            training = flow.forms.sum(training)[flow.forms.member_of]
+        flow = flow._replace(training=training, mass=mass)
         self.flow = layout.compact(flow._replace(scores=(flow.scores.T @ embedding).T))
 
     @cached_property
@@ -123,7 +124,7 @@ class Likelihood:
     def __init__(self, study: Study, weights: JointWeights, start: Floats, along: Floats) -> None:
         self.study, self.person = study, study.person[study.curve]
         kinds = numbered(
-            (id(task.scores), task if whole or task.hidden else None)
+            (id(task.scores), task if whole else None)
             for task, whole in zip(study.tasks, _asked_whole(study), strict=True)
         )
         members = places_of(kinds)

@@ -88,6 +88,11 @@ def test_a_wug_file_needs_no_frequencies(save, rows):
     np.testing.assert_allclose(found.probabilities, expit([0.5, -0.5]))
     assert np.isnan([found.total_log_likelihood, *found.observed]).all()
     assert found.unused == ("C",)
+    starred = [[f"*{x}" if str(x).upper() in ("A", "B") else x for x in rows[0]], *rows[1:]]
+    if rows[0][0]:  # by position, the names are all that shows there to be no frequencies
+        np.testing.assert_allclose(
+            dy.predict(save(starred), [1, 3], 2).probabilities, found.probabilities
+        )
     with pytest.raises(ValueError, match=r"unknown constraint 'Aa'; did you mean '[Aa]'"):
         dy.predict(save(rows), {"Aa": 3, "B": 1})
 

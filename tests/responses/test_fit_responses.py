@@ -100,9 +100,10 @@ WUG = dy.examples.four_candidates().with_test([("new", 3)], {"new": [1, 0.5, 0, 
             dy.examples.dutch_syllables(), [("V", "V", "CV"), ("", "", ""), ("VC", "VC", "V")]
         ),
         listed_pairs(HIDDEN, [("", "a", "c"), ("", "", "")]),
+        dy.simulate_responses([HIDDEN, HIDDEN], people=2, trials=30),
         listed_pairs(WUG, [("", "new", "x2"), ("", "", "")]),
     ],
-    ids=["three categories", "pairs", "hidden", "held out"],
+    ids=["three categories", "pairs", "hidden", "hidden twice", "held out"],
 )
 def test_derivatives_are_those_of_the_values(study):
     rng = np.random.default_rng(0)
