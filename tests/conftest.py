@@ -1,6 +1,10 @@
+import os
+
 import pytest
 import writers
 from hypothesis import HealthCheck, settings
+
+os.environ["MAXENT_DYNAMICS_NO_CACHE"] = "1"  # commands under test leave the real one alone
 
 settings.register_profile(
     "quick",

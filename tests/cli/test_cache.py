@@ -12,6 +12,8 @@ def test_compiled_code_is_kept_and_a_damaged_cache_costs_only_time(tmp_path):
         ["XDG_CACHE_HOME", "HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"], str(tmp_path)
     )
 
+    homes["MAXENT_DYNAMICS_NO_CACHE"] = "0"
+
     def sweep(*more):
         line = [sys.executable, "-m", "phase", "sweep", "--starts", "40000", "--json", *more]
         done = subprocess.run(
