@@ -137,5 +137,6 @@ def _names_row(grid: Grid, rows: list[list[str]]) -> int:
             raise NoHeader(f"line {grid.lines[k]}: data come before any row of constraint names")
     raise NoHeader(
         "found no row of constraint names; a tableau has columns for input, candidate, frequency "
-        "and constraints, separated by tabs, commas or semicolons"
+        "and constraints, separated by tabs, commas or semicolons. A word list needs "
+        "--features and --grammar"
     )

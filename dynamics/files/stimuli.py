@@ -31,12 +31,16 @@ class StimulusTableError(FileFormatError):
     """What was given as a tableau is a table of stimuli."""
 
 
-def refuse_stimuli(grid: Grid) -> None:
-    """By position such a table could pass for a tableau, with a feature as its candidates."""
+def refuse_other_tables(grid: Grid) -> None:
+    """By position, a table of stimuli or of trials could pass for a tableau."""
     for k, row in enumerate(grid.rows[:SEARCHED]):
         keys = [*map(key, row)]
         if not (ROLES["input"] | ROLES["candidate"]).isdisjoint(keys) or not any(keys[:2]):
             return
+        if {"trial", "correct"} <= {*keys}:
+            raise grid.error(
+                k, None, "this is a table of trials; use the responses command, or read_responses"
+            )
         first = [grid.cell(j, int(not keys[0])) for j in range(k + 1, min(k + 200, len(grid.rows)))]
         is_named = not STIMULUS_ROLES["name"].isdisjoint(keys[:2]) and len({*first}) == len(first)
         if not STIMULUS_ROLES["legal"].isdisjoint(keys) and (is_named or "legal" in keys):

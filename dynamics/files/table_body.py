@@ -16,14 +16,14 @@ from .names import PRIOR, ROLES, WEIGHTS, key
 from .numerals import Cells, complaint, is_number, read_numbers
 from .roles import Choices, assign_roles
 from .rows import Rows
-from .stimuli import refuse_stimuli
+from .stimuli import refuse_other_tables
 
 DITTOS = '"', "〃", "″"
 
 
 def read_table(grid: Grid, choices: Choices) -> Rows:
     if not (choices.layout or choices.roles):
-        refuse_stimuli(grid)
+        refuse_other_tables(grid)
     header = find_header(grid, choices.roles, choices.weighted or ())
     layout, roles = assign_roles(grid, header, choices)
     body, weights_row = _body(grid, header, roles)

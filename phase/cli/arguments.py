@@ -19,12 +19,24 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version  # slow to import, so only on request
+
+        print(parser.prog, version("maxent-dynamics"))
+        parser.exit()
+
+
 def _parser(commands: Any, name: str) -> argparse.ArgumentParser:
     summary, example = SUMMARIES[name]
     files = {"compare": "FILE [FILE ...]", "predict": "FILE", "responses": "FILE"}.get(
         name, "[FILE]"
     )
-    texts = {"description": summary, "epilog": f"example: maxent-dynamics {name} {example}"}
+    texts: dict[str, Any] = {
+        "description": summary,
+        "epilog": f"example: maxent-dynamics {name} {example}",
+    }
+    texts["formatter_class"] = argparse.RawDescriptionHelpFormatter
     return commands.add_parser(
         name, prog=f"maxent-dynamics {name}", usage=f"%(prog)s {files} [options]", **texts
     )
@@ -175,6 +187,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         + overview(),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="print it and exit")
+    if not argv:
+        parser.exit(2, parser.format_help())
     commands = parser.add_subparsers(
         dest="command", required=True, metavar="COMMAND", help=argparse.SUPPRESS
     )

@@ -36,6 +36,11 @@ def test_stimuli_and_word_lists_are_tasks(cli, command, source):
     assert cli(f"{command} {source} --json")["task"]["constraints"] == (5 if source == WORDS else 7)
 
 
+def test_a_file_of_the_wrong_kind_says_what_to_do(cli):
+    assert "use the responses command" in cli("run simulated-responses.csv", 2)
+    assert "--grammar" in cli("fit onsets.txt", 2)
+
+
 def test_pretraining_sets_the_start_and_keeps_what_it_does_not_reach(cli, tmp_path):
     pd.read_csv("pretraining.csv").drop(columns="high").to_csv("earlier.csv", index=False)
     data = cli("run syllables.csv --pretrain earlier.csv --duration 5 --start [high:+]=2 --json")
