@@ -73,6 +73,10 @@ def ensemble(_):
     for name, task, starts in three_workloads():
         few = starts[: len(starts) // 80 * 16]
         row(name, *_curve_race(task, few), *_end_point_race(task, few))
+    for name, task, starts in three_workloads():
+        few = starts[: len(starts) // 10]
+        duration = seconds(lambda task=task, few=few: dy.ensemble(task, few).weights)[0]
+        print(f"\nWith every weight at 201 times, {name}: {brief(duration / len(few))}.")
 
 
 def _curve_race(task, starts):
