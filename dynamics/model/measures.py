@@ -186,7 +186,8 @@ def forced_choice_measure(name: str, layout: Layout, scores: Array) -> Measure:
     if hidden:
         gain = _loose_gain(scores) / 4
     else:
-        gain = min(mean_distance(layout, scores) / 4, spectral_gain(scores, right, wrong))
+        distance = _mean_over_pairs(scores, (i, j, weight), convolved)
+        gain = min(distance / 4, spectral_gain(scores, right, wrong))
     gain, size = np.float64(gain), len(i) * scores.shape[0]
     if not (hidden or convolved) and 2 * len(used := np.union1d(i, j)) <= scores.shape[1]:
         scores = scores[:, used]
@@ -232,7 +233,13 @@ def _listed(right: Side, wrong: Side) -> tuple[tuple[Ints, Ints, Floats], tuple[
 def mean_distance(layout: Layout, scores: Array) -> float:
     """D, the mean of ‖Δc‖ over the test's pairs, or a little more."""
     sides = (_without_twins(side, layout.twins) for side in sorted_sides(layout)[:2])
-    (i, j, weight), convolved = _listed(*sides)
+    return _mean_over_pairs(scores, *_listed(*sides))
+
+
+def _mean_over_pairs(
+    scores: Array, pairs: tuple[Ints, Ints, Floats], convolved: tuple[PairBlock, ...]
+) -> float:
+    i, j, weight = pairs
     return float(weight @ distances_between(scores, i, j)) + sum(
         _spread(scores, c) for c in convolved
     )

@@ -3,7 +3,7 @@
 from .fit import ResponseFit, fit_responses
 from .reading import read_responses
 from .simulation import simulate_responses
-from .study import Study, criterion_reached
+from .study import Study, criterion_reached, require_study
 
 __all__ = [
     "ResponseFit",
@@ -11,5 +11,6 @@ __all__ = [
     "criterion_reached",
     "fit_responses",
     "read_responses",
+    "require_study",
     "simulate_responses",
 ]

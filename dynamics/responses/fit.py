@@ -12,7 +12,7 @@ from ..util import Columns, Floats, Tabular, checks
 from .joint_weights import JointWeights
 from .likelihood import ALONG, CARRY_OVER, LAPSE, RATE, Likelihood
 from .maximise import Estimate, Search
-from .study import Study
+from .study import Study, require_study
 from .uncertainty import EXCLUDED, NO_LOSS, Uncertainty
 
 OWN_NAMES = "learning_rate", "lapse", "carry_over"
@@ -73,6 +73,10 @@ class ResponseFit(Tabular):
         correct = np.random.default_rng(seed).random(len(self.predicted)) < self.predicted
         return replace(self.study, table=self.study.table | {"correct": correct.astype(int)})
 
+    def is_to(self, study: Study) -> bool:
+        """Whether `study` has the curves and trials that were fitted."""
+        return np.array_equal(self.study.curve, study.curve)
+
     def columns(self) -> Columns:
         names, rows = [], []
         for name, error in self.standard_errors.items():
@@ -125,8 +129,7 @@ def fit_responses(
     >>> print(f"{fit.learning_rate:.2f} {fit.carry_over:.1f}", fit.transfer_p_value < 0.001)
     0.05 0.5 True
     """
-    if not isinstance(study, Study):
-        raise ValueError(f"expected a Study, as from read_responses; found {type(study).__name__}")
+    require_study(study)
     weights = JointWeights(study.tasks)
     directions = weights.directions(along)
     if clash := {*directions} & {*OWN_NAMES}:

@@ -129,6 +129,11 @@ class Study(Tabular):
         return f"Study(people={len(self.people)}, curves={len(self.ends)}, responses={len(self)})"
 
 
+def require_study(study: object) -> None:
+    if not isinstance(study, Study):
+        raise ValueError(f"expected a Study, as from read_responses; found {type(study).__name__}")
+
+
 def criterion_reached(correct: np.ndarray, run: int | None) -> Ints:
     """How many trials each row lasts, if it ends after `run` right answers in a row."""
     count = correct.shape[-1]

@@ -30,7 +30,7 @@ def report(options: Namespace) -> Report:
     }
     study = dy.read_responses(options.file, features=feature_names(options), task=tasks, **reading)
     first, out = study.tasks[0], Report(study.tasks[0])
-    study.groups(options.by)  # an unknown column is refused before the work
+    members = study.groups(options.by)  # an unknown column is refused before the work
     people = "1 person" if len(study.people) == 1 else f"{len(study.people):,} people"
     sizes = [people, counted(len(study.ends), "curve"), counted(len(study), "response")]
     out.line("Study", f"{options.file}: {', '.join(sizes)}")
@@ -58,9 +58,7 @@ def report(options: Namespace) -> Report:
             **found.columns(),
             "learning_rate": np.resize(fit.learning_rate, len(study.people))[study.person],
         }
-        groups = {
-            k: name for name, curves in study.groups(options.by).items() for k in curves.tolist()
-        }
+        groups = {k: name for name, curves in members.items() for k in curves.tolist()}
         write_table(
             options.out, [table | {"group": [groups.get(k, "") for k in range(len(found))]}]
         )

@@ -75,7 +75,7 @@ def plot_responses(
     """
     study = source if isinstance(source, Study) else source.study
     fit = source if isinstance(source, ResponseFit) else fit
-    if fit is not None and not np.array_equal(fit.study.curve, study.curve):
+    if fit is not None and not fit.is_to(study):
         raise ValueError("the fit must be to the study that is drawn")
     if checks.one_of(kind, RESPONSE_FIGURES, "kind") == "groups":
         return _groups(study, fit, by, ax)

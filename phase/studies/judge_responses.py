@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from dynamics.responses import ResponseFit, Study
+from dynamics.responses import ResponseFit, Study, require_study
 from dynamics.util import (
     Columns,
     Floats,
@@ -109,7 +109,7 @@ class Verdicts(Tabular):
         """
         groups, expected = self.study.groups(by), np.full(len(self), np.nan)
         if fit is not None:
-            if not np.array_equal(fit.study.curve, self.study.curve):
+            if not fit.is_to(self.study):
                 raise ValueError("the fit must be to the study that was judged")
             seeds = np.random.SeedSequence(seed).generate_state(copies_for(self.study)).tolist()
             # Those answers are not cut short by a criterion, as the trials are given.
@@ -172,8 +172,7 @@ def judge_responses(
     >>> print(found.abrupt, found.change)
     [ True] [81.]
     """
-    if not isinstance(study, Study):
-        raise ValueError(f"expected a Study, as from read_responses; found {type(study).__name__}")
+    require_study(study)
     if not 1e-4 <= checks.positive(alpha, "alpha") <= 0.5:
         raise ValueError(f"alpha must be from 0.0001 to 0.5; found {alpha}")
     run = _criterion(study) if stop_after is None else checks.whole(stop_after, "stop_after")
